@@ -1,0 +1,70 @@
+import { relative } from 'node:path';
+import type { Catalog } from '../catalog/catalog.js';
+import { Project } from '../modules/project.js';
+import { lineOf, textOf, type SourceModule } from '../modules/source-module.js';
+import type { Node } from '../syntax/nodes.js';
+import { describe } from '../trace/language/annotations.js';
+import { evaluate } from '../trace/language/expressions.js';
+import { Run, type World } from '../trace/run.js';
+import { within } from '../trace/tracer.js';
+import type { Scope, Value } from '../trace/values/types.js';
+import { Inventory } from './inventory.js';
+import { Sites } from './site.js';
+
+/** The linted file, and everything that the questions about it share. */
+export class LintedFile implements World {
+  readonly project: Project;
+  readonly inventory: Inventory;
+  readonly sites = new Sites(this);
+  readonly #answers = new Map<unknown, unknown>();
+  readonly #explained = new Set<string>();
+
+  constructor(
+    readonly module: SourceModule,
+    readonly catalog: Catalog,
+    private readonly cwd: string,
+  ) {
+    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) => this.explain(undefined, () => `limit: ${limit}`));
+    this.inventory = new Inventory(module);
+  }
+
+  /** Answers a question once, however many rules ask it. */
+  ask<T>(question: (file: LintedFile) => T): T {
+    if (!this.#answers.has(question)) this.#answers.set(question, question(this));
+    return this.#answers.get(question) as T;
+  }
+
+  text(node: Node): string {
+    return textOf(this.module, node);
+  }
+
+  /** `lib/retry.ts:11`. */
+  locate(module: SourceModule, node: Node): string {
+    return `${relative(this.cwd, module.path).replaceAll('\\', '/')}:${lineOf(module, node)}`;
+  }
+
+  /** Runs a little code in the scope around a node, recording nothing. */
+  peek<T>(node: Node, look: (scope: Scope) => T, module = this.module): T | undefined {
+    const run = new Run(this, {});
+    return within(run, module, node, (scope) => run.detach(() => look(scope)));
+  }
+
+  /** What an expression stands for, as far as imports, initialisers and type annotations tell. */
+  resolve(node: Node, module = this.module): Value | undefined {
+    return this.peek(node, (scope) => resolveIn(node, scope), module);
+  }
+
+  /** Prints a line of the debug output. */
+  explain(node: Node | undefined, line: () => string): void {
+    if (!this.catalog.settings.debug) return;
+    const text = `retry-safety: ${this.locate(this.module, node ?? this.module.program!)} ${line()}\n`;
+    if (!this.#explained.has(text)) process.stderr.write(text);
+    this.#explained.add(text);
+  }
+}
+
+export function resolveIn(node: Node, scope: Scope): Value {
+  const value = evaluate(node, scope);
+  const known = value.kind === 'oneOf' ? (value.options.find((each) => each.kind !== 'constant') ?? value) : value;
+  return (known.kind === 'unknown' && describe(known, scope.run).value) || known;
+}

@@ -1,0 +1,114 @@
+import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
+import { exportsOf } from '../modules/exports.js';
+import type { SourceModule } from '../modules/source-module.js';
+import { declarationsIn } from '../syntax/declarations.js';
+import { functionName, withCasts } from '../syntax/functions.js';
+import { contains, lastName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../syntax/nodes.js';
+import { findNode } from '../syntax/walk.js';
+
+function groupBy<T>(items: readonly T[], nameOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const name = nameOf(item);
+    if (name) (groups.get(name) ?? groups.set(name, []).get(name)!).push(item);
+  }
+  return groups;
+}
+
+/** `name(…)` or `this.name(…)`: a call that may go to a function of this file. */
+export function localCalleeName({ callee }: CallNode): string | undefined {
+  const target = unwrap(callee);
+  if (target.type === 'Identifier') return target.name;
+  return target.type === 'MemberExpression' && target.object.type === 'ThisExpression' ? lastName(target) : undefined;
+}
+
+/** The syntax of the linted file that sites are picked from, gathered during ESLint's own walk. */
+export class Inventory {
+  readonly calls: CallNode[] = [];
+  readonly loops: LoopNode[] = [];
+  readonly tries: TSESTree.TryStatement[] = [];
+  readonly functions: FunctionNode[] = [];
+  #functionsByName: Map<string, FunctionNode[]> | undefined;
+  #callsByName: Map<string, CallNode[]> | undefined;
+
+  constructor(readonly module: SourceModule) {}
+
+  listeners(): TSESLint.RuleListener {
+    const call = (node: CallNode): void => void this.calls.push(node);
+    const loop = (node: LoopNode): void => void this.loops.push(node);
+    const fn = (node: FunctionNode): void => void this.functions.push(node);
+    return {
+      CallExpression: call,
+      NewExpression: call,
+      ForStatement: loop,
+      ForOfStatement: loop,
+      WhileStatement: loop,
+      DoWhileStatement: loop,
+      TryStatement: (node) => void this.tries.push(node),
+      ArrowFunctionExpression: fn,
+      FunctionDeclaration: fn,
+      FunctionExpression: fn,
+    };
+  }
+
+  functionsNamed(name: string | undefined): readonly FunctionNode[] {
+    this.#functionsByName ??= groupBy(this.functions, functionName);
+    return this.#functionsByName.get(name ?? '') ?? [];
+  }
+
+  callsNamed(name: string | undefined): readonly CallNode[] {
+    this.#callsByName ??= groupBy(this.calls, localCalleeName);
+    return this.#callsByName.get(name ?? '') ?? [];
+  }
+
+  /** The calls of a function from outside itself. */
+  callersOf(fn: FunctionNode): CallNode[] {
+    return this.callsNamed(functionName(fn)).filter((call) => !contains(fn, call));
+  }
+
+  /** The calls inside a node. They were gathered in source order. */
+  callsIn(node: Node): CallNode[] {
+    let [low, high] = [0, this.calls.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.calls[middle]!.range[0] < node.range[0]) low = middle + 1;
+      else high = middle;
+    }
+    const inside: CallNode[] = [];
+    for (let i = low; (this.calls[i]?.range[0] ?? Infinity) < node.range[1]; i++) {
+      if (contains(node, this.calls[i]!)) inside.push(this.calls[i]!);
+    }
+    return inside;
+  }
+
+  isExported(name: string): boolean {
+    const mentions = (node: Node): boolean => node.type === 'Identifier' && node.name === name;
+    return [...exportsOf(this.module.program!).named.values()].some((entry) =>
+      entry.kind === 'local' ? entry.name === name : entry.kind === 'expression' && findNode(entry.node, mentions),
+    );
+  }
+
+  /** Whether only this file can call a function. */
+  isPrivate(fn: FunctionNode): boolean {
+    const { parent } = withCasts(fn);
+    if (parent?.type === 'MethodDefinition' || parent?.type === 'PropertyDefinition') {
+      return parent.accessibility === 'private' || parent.key.type === 'PrivateIdentifier';
+    }
+    const isDeclared = fn.type === 'FunctionDeclaration' || parent?.type === 'VariableDeclarator';
+    const name = functionName(fn);
+    return isDeclared && name !== undefined && !this.isExported(name);
+  }
+
+  /** The source that a top-level name is imported or required from. */
+  importSourceOf(name: string): string | undefined {
+    const declaration = declarationsIn(this.module.program!).get(name);
+    if (declaration?.kind === 'import') return declaration.source;
+    let node: Node | null | undefined = declaration?.kind === 'variable' ? declaration.declarator.init : undefined;
+    while (node && (node = unwrap(node))) {
+      const source: Node | undefined = node.type === 'CallExpression' ? node.arguments[0] : undefined;
+      if (node.type === 'CallExpression' && lastName(node.callee) === 'require') return source?.type === 'Literal' ? String(source.value) : undefined;
+      node = node.type === 'MemberExpression' ? node.object : node.type === 'CallExpression' && lastName(node.callee).startsWith('_') ? source : undefined;
+    }
+    return undefined;
+  }
+}

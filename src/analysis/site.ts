@@ -1,0 +1,86 @@
+import type { Sample } from '../catalog/failures.js';
+import { MAX_WRITES_PER_SITE } from '../trace/limits.js';
+import type { SourceModule } from '../modules/source-module.js';
+import { enclosingFunction } from '../syntax/functions.js';
+import type { FunctionNode, Node } from '../syntax/nodes.js';
+import { invoke } from '../trace/language/calls.js';
+import { evaluate } from '../trace/language/expressions.js';
+import { awaitValue } from '../trace/language/promises.js';
+import { execute, leaveWith } from '../trace/language/statements.js';
+import type { World } from '../trace/run.js';
+import type { Effect, Scenario, Trace } from '../trace/trace.js';
+import { trace, type Entry } from '../trace/tracer.js';
+import { isCallable } from '../trace/values/choices.js';
+import { named, placeOf } from '../trace/values/create.js';
+import { Origin, type Scope } from '../trace/values/types.js';
+
+/** A piece of code worth tracing. It keeps its traces, since several questions ask for the same ones. */
+export class Site {
+  readonly #traces = new Map<string, Trace>();
+
+  constructor(
+    readonly world: World,
+    readonly entry: Entry,
+    /** The function whose parameters are unknown. Reports land inside it. */
+    readonly owner: FunctionNode | undefined,
+    readonly kind: 'code' | 'tool' | 'job' | 'client' = 'code',
+  ) {}
+
+  get node(): Node {
+    return this.entry.node;
+  }
+
+  trace(scenario: Scenario): Trace {
+    const name = JSON.stringify(scenario);
+    if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario));
+    return this.#traces.get(name)!;
+  }
+
+  /** What follows when a call fails like `sample` or, without one, succeeds. */
+  after({ route }: Effect, sample?: Sample, failChecks?: true): Trace {
+    return this.trace({ target: route, sample, failChecks });
+  }
+
+  /** The writes or look-ups that are reached when nothing fails. */
+  effects(kind: Effect['kind']): Effect[] {
+    const byRoute = new Map<number, Effect>();
+    for (const effect of this.trace({}).effects) if (effect.kind === kind && !byRoute.has(effect.route)) byRoute.set(effect.route, effect);
+    if (byRoute.size > MAX_WRITES_PER_SITE) this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
+    return [...byRoute.values()].slice(0, MAX_WRITES_PER_SITE);
+  }
+}
+
+/** Evaluates an expression. If it gives a function, as a wrapper that retries later does, that is called too. */
+function runExpression(node: Node, scope: Scope): void {
+  const { run } = scope;
+  const value = awaitValue(run, evaluate(node, scope, true));
+  if (!isCallable(value)) return;
+  run.trace.returnedFunction = true;
+  const args = ['first', 'second', 'third'].map((name) => named(run, name, Origin.Input));
+  awaitValue(run, invoke(value, { run, place: placeOf(node, scope), name: '', self: undefined, args, awaited: true }));
+}
+
+function bodyEntry(module: SourceModule, { body }: FunctionNode): Entry {
+  return { module, node: body, start: (scope) => (body.type === 'BlockStatement' ? execute(body, scope) : leaveWith('return', body, body, scope)) };
+}
+
+/** Makes sites of code, one for each node. */
+export class Sites {
+  readonly #byNode = new Map<Node, Site>();
+
+  constructor(private readonly world: World) {}
+
+  #get(node: Node, make: () => Site): Site {
+    return this.#byNode.get(node) ?? this.#byNode.set(node, make()).get(node)!;
+  }
+
+  ofFunction(fn: FunctionNode, module = this.world.project.linted): Site {
+    return this.#get(fn, () => new Site(this.world, bodyEntry(module, fn), fn));
+  }
+
+  /** A statement or an expression of the linted file. */
+  at(node: Node): Site {
+    const start = (scope: Scope): void => (node.type.endsWith('Statement') ? execute(node, scope) : runExpression(node, scope));
+    return this.#get(node, () => new Site(this.world, { module: this.world.project.linted, node, start }, enclosingFunction(node)));
+  }
+}

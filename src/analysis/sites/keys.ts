@@ -1,0 +1,63 @@
+import { enclosingFunction, nodesBetween } from '../../syntax/functions.js';
+import { isFunction, isLoop, lastName, staticName, type FunctionNode, type Node } from '../../syntax/nodes.js';
+import { walk } from '../../syntax/walk.js';
+import { ITERATES } from '../../trace/builtins/lists.js';
+import { evaluate } from '../../trace/language/expressions.js';
+import { Origin } from '../../trace/values/types.js';
+import type { LintedFile } from '../file.js';
+import type { Site } from '../site.js';
+import { carriesRequest, isAwaited, nameOf, soundsLikeWrite } from './signs.js';
+
+/** The code in which one key may serve different actions. */
+
+const MAX_CALLERS = 12;
+
+/** The expression that a node gives as a key, in a property, an assignment or a `set` call. */
+function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
+  const namesKey = (key: Node, computed: boolean): boolean =>
+    file.catalog.isKeyName((staticName(key, computed) ?? lastName(key)).replace(/_?header$/i, ''));
+  if (node.type === 'Property' && node.parent.type === 'ObjectExpression') return namesKey(node.key, node.computed) ? node.value : undefined;
+  if (node.type === 'AssignmentExpression' && node.left.type === 'MemberExpression') {
+    return namesKey(node.left.property, node.left.computed) ? node.right : undefined;
+  }
+  if (node.type !== 'CallExpression') return undefined;
+  const [first, second] = node.arguments;
+  if (first?.type === 'Literal' && second && namesKey(first, true)) return second;
+  return node.arguments.find((each) => each.type === 'Identifier' && file.catalog.isKeyName(each.name));
+}
+
+const isIteration = (node: Node): boolean => isLoop(node) || (node.type === 'CallExpression' && ITERATES.test(lastName(node.callee)));
+
+function withCallers(file: LintedFile, fn: FunctionNode): FunctionNode[] {
+  const callers = file.inventory.callersOf(fn).slice(0, MAX_CALLERS);
+  return [fn, ...callers.flatMap((call) => enclosingFunction(call) ?? [])];
+}
+
+function sitesForKey(file: LintedFile, key: Node): Site[] {
+  const { inventory, sites } = file;
+  const iteration = nodesBetween(key, undefined).find(isIteration);
+  const fn = enclosingFunction(key);
+  const origins = file.peek(key, (scope) => evaluate(key, scope).origins) ?? Origin.Input;
+  const mayOutliveCall = !(origins & (Origin.Input | Origin.Lookup | Origin.Answer));
+  const loops = fn && !iteration ? inventory.loops.filter((loop) => enclosingFunction(loop) === fn && loop.range[0] > key.range[0]) : [];
+  const isDefault = !fn || fn.parent.type === 'MethodDefinition' && fn.parent.kind === 'constructor';
+  const users = isDefault ? inventory.calls.filter(carriesRequest) : [];
+  const sameCalls = fn ? inventory.callsIn(fn).filter((call) => isAwaited(call) && soundsLikeWrite(call)).map(nameOf) : [];
+  const writesTwice = new Set(sameCalls).size < sameCalls.length;
+  return [
+    ...[...(iteration ? [iteration] : []), ...loops, ...users].map((node) => sites.at(node)),
+    ...(fn && (mayOutliveCall || writesTwice) ? withCallers(file, fn).map((each) => sites.ofFunction(each)) : []),
+  ];
+}
+
+export function keySites(file: LintedFile): Site[] {
+  if (!file.catalog.mentionsKey(file.module.text)) return [];
+  const sites = new Set<Site>();
+  walk(file.module.program!, (node) => {
+    if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node))) return false;
+    const key = keyGivenBy(file, node);
+    if (key) for (const site of sitesForKey(file, key)) sites.add(site);
+    return true;
+  });
+  return [...sites];
+}

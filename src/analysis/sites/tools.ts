@@ -1,0 +1,118 @@
+import { lastNamesIn } from '../../catalog/catalog.js';
+import { LIBRARIES } from '../../catalog/libraries/index.js';
+import { soundsLikeRead } from '../../catalog/vocabulary.js';
+import { withCasts } from '../../syntax/functions.js';
+import { isFunction, lastName, staticName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
+import { runTool } from '../../trace/repeaters/handlers.js';
+import type { Scope } from '../../trace/values/types.js';
+import type { LintedFile } from '../file.js';
+import { Site } from '../site.js';
+import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
+
+export interface Hint {
+  readonly name: string;
+  readonly node: Node;
+  /** What the definition says for it: the value itself, or the constant that holds it. */
+  readonly use: Node;
+}
+
+export interface Tool {
+  readonly site: Site;
+  readonly name: string | undefined;
+  /** The values of its `readOnlyHint` and `idempotentHint`, where they are `true`. */
+  readonly hints: readonly Hint[];
+}
+
+interface Found {
+  readonly body: Node;
+  /** The call or object that joins the body to its name and annotations. */
+  readonly definition: Node;
+}
+
+const METHOD_NAMES = lastNamesIn(LIBRARIES.flatMap(({ tools = [] }) => tools));
+const SCHEMA = /^(?:input_?schema|parameters|schema|args|input|params)$/i;
+const HANDLER = /^(?:execute|handler?|run|func|invoke|call|callback|action|fn|cb)$/;
+
+/** An object that joins a name, a description or annotations, an input schema and one handler. */
+function toolByShape(node: Node): Found[] {
+  const children = childrenOf(node);
+  const has = (pattern: RegExp): boolean => children.some(([name]) => pattern.test(name));
+  const isNamed = has(/^(?:name|id)$/) || has(/^inputSchema$/) || node.parent?.type === 'Property';
+  if (!isNamed || !has(/^(?:description|annotations)$/) || !has(SCHEMA) || has(/^(?:method|path|command|url)$/)) return [];
+  const functions = children.filter(([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))));
+  const handlers = functions.length > 1 ? functions.filter(([name]) => HANDLER.test(name)) : functions;
+  return handlers.length === 1 ? [{ body: declared(handlers[0]![1]), definition: node }] : [];
+}
+
+const isText = (node: Node | undefined): boolean => node?.type === 'TemplateLiteral' || (node?.type === 'Literal' && typeof node.value === 'string');
+
+/** A call that joins the same in its arguments. */
+function toolByArguments(call: CallNode): Found[] {
+  const args = call.arguments;
+  const body = args.findLast((each) => isFunction(unwrap(each)));
+  if (!body || args.length < 3) return [];
+  const fields = args.flatMap((each) => childrenOf(unwrap(each)).map(([name]) => name));
+  const isDescribed = (args.length > 3 && isText(args[0]) && isText(args[1])) || (fields.includes('description') && fields.some((name) => SCHEMA.test(name)));
+  const callee = lastName(call.callee);
+  const isTool = /tool/i.test(callee) || (isText(args[0]) && isDescribed && !/command|option|route|^(?:get|post|put|patch|delete|it|test)$/i.test(callee));
+  return isTool && !/^(?:call|execute|run|invoke|on|with)/.test(callee) ? [{ body: unwrap(body), definition: call }] : [];
+}
+
+function partsOf(definition: Node): Node[] {
+  return 'arguments' in definition ? definition.arguments.map(declared) : [definition];
+}
+
+function nameOfTool(definition: Node): string | undefined {
+  const parts = partsOf(definition);
+  const written = [parts[0], ...parts.flatMap((part) => childrenOf(part).flatMap(([name, value]) => (name === 'name' || name === 'id' ? [value] : [])))];
+  const literal = written.find((node) => node?.type === 'Literal');
+  if (literal?.type === 'Literal') return literal.value === 'tools/call' ? undefined : String(literal.value);
+  const { parent } = withCasts(definition);
+  if (parent?.type === 'Property') return staticName(parent.key, parent.computed);
+  return parent?.type === 'VariableDeclarator' ? lastName(parent.id) : undefined;
+}
+
+function hintsIn(use: Node, depth = 0): Hint[] {
+  const children = [...new Map(childrenOf(declared(use)))];
+  return children.flatMap(([name, value]) => {
+    const inner = declared(value);
+    if (name === 'annotations' || name === 'mcp') return depth < 2 ? hintsIn(value, depth + 1) : [];
+    const isTrue = inner.type === 'Literal' && inner.value === true;
+    return isTrue && (name === 'readOnlyHint' || name === 'idempotentHint') ? [{ name, node: value, use }] : [];
+  });
+}
+
+function objectsWithHandlers({ inventory, module }: LintedFile): Node[] {
+  if (!/\b(?:description|annotations)\b/.test(module.text)) return [];
+  const holders = inventory.functions.flatMap((fn) => {
+    const { parent } = withCasts(fn);
+    return parent?.type === 'Property' ? [parent.parent] : [];
+  });
+  const asArguments = inventory.calls.flatMap((call) => (/tool/i.test(lastName(call.callee)) ? call.arguments.map(unwrap) : []));
+  return [...new Set([...holders, ...asArguments])];
+}
+
+export function toolsIn(file: LintedFile): Tool[] {
+  const { inventory, module } = file;
+  const found: Found[] = [
+    ...definitionsIn(file, (library) => library.tools, METHOD_NAMES).map(({ call, body }) => {
+      const holder = body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
+      return { body, definition: holder };
+    }),
+    ...objectsWithHandlers(file).flatMap(toolByShape),
+    ...inventory.calls.flatMap(toolByArguments),
+    ...inventory.functions.filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses)).map((fn) => ({ body: fn, definition: fn })),
+  ];
+  const byBody = new Map(found.toReversed().map((each) => [each.body, each]));
+  return [...byBody.values()].flatMap(({ body, definition }) => {
+    const name = nameOfTool(definition);
+    const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) => hintsIn(part));
+    const onlyReads = name !== undefined && soundsLikeRead(name) && !/create|send/i.test(name) && hints.length === 0;
+    if (onlyReads && !file.catalog.mentionsKey(file.text(body))) return [];
+    const start = (scope: Scope): void => {
+      const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
+      if (handler) runTool(scope.run, handler);
+    };
+    return [{ name, hints, site: new Site(file, { module, node: body, start }, isFunction(body) ? body : undefined, 'tool') }];
+  });
+}

@@ -1,0 +1,80 @@
+import { describeSample } from '../catalog/failures.js';
+import type { Stake } from '../catalog/types.js';
+import { textOf } from '../modules/source-module.js';
+import type { Node } from '../syntax/nodes.js';
+import type { Effect, Key } from '../trace/trace.js';
+import { generatedIn } from '../trace/values/inspect.js';
+import type { Place } from '../trace/values/types.js';
+import type { LintedFile } from './file.js';
+import { calleeLabel, isInSite, keyPlace, landing, stackOf } from './places.js';
+import type { Repeat } from './repeats.js';
+import type { Site } from './site.js';
+
+/** The parts that messages are made of. */
+
+const MAX_QUOTE = 60;
+
+const HARM: Readonly<Record<Stake, string>> = {
+  money: 'move money twice',
+  message: 'send twice',
+  record: 'write twice',
+  queue: 'enqueue twice',
+  database: 'write twice',
+};
+
+/** Source text on one line, and short. */
+export function quote(text: string): string {
+  const line = text.replace(/[\s\0]+/g, ' ').trim();
+  return `\`${line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line}\``;
+}
+
+function elsewhere(file: LintedFile, site: Site, place: Place): string {
+  return isInSite(site, place) || site.kind === 'client' ? '' : ` (${file.locate(place.frame.module, place.node)})`;
+}
+
+export interface WriteWords {
+  write: string;
+  harm: string;
+  /** Says so when "this is a write" rests on a name alone. */
+  caveat: string;
+}
+
+export function describeWrite(file: LintedFile, site: Site, write: Effect): WriteWords {
+  return {
+    write: site.kind === 'client' ? 'A POST through this client' : quote(write.label) + elsewhere(file, site, write.place),
+    harm: HARM[write.stake],
+    caveat: write.evidence === 'name' ? ` (${quote(write.label)} is taken for a write by its name alone.)` : '',
+  };
+}
+
+/** The repeater's name as the site calls it, and the node of that call. */
+export function repeaterInSite({ site, repeater, first, second }: Repeat): { name: string; node: Node; place: Place } {
+  const turn = stackOf(second.place).findLast(({ node }) => !stackOf(first.place).some((each) => each.node === node));
+  const place = repeater?.place ?? turn ?? second.place;
+  const node = landing(site, place);
+  if (repeater && (node === place.node || repeater.kind !== 'loop' && repeater.kind !== 'wrapper')) return { name: repeater.name, node, place };
+  const isSecondCall = node === second.place.node || (!repeater && node === place.node);
+  return { name: isSecondCall ? `the call on line ${node.loc?.start.line}` : quote(calleeLabel(node) || 'its wrapper'), node, place };
+}
+
+export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & { repeater: string; failure: string } {
+  const { site, first, sample, repeater } = repeat;
+  const { name, place } = repeaterInSite(repeat);
+  const location = repeater?.kind === 'tool' || repeater?.kind === 'job' ? '' : elsewhere(file, site, place);
+  return { ...describeWrite(file, site, first), repeater: name + location, failure: describeSample(sample) };
+}
+
+/** What makes the key differ: a generator, or the helper that holds it, or else the key's own expression. */
+export function describeKeySource(file: LintedFile, site: Site, key: Key, write: Effect): string {
+  const [source] = generatedIn(key.value);
+  const { node, frame } = keyPlace(key, write);
+  if (!source?.made) return quote(source?.generator ?? textOf(frame.module, node));
+  const viaHelper = stackOf(source.made).find((place) => place.frame === frame && place !== source.made);
+  return quote(viaHelper ? calleeLabel(viaHelper.node) : source.generator!) + elsewhere(file, site, source.made);
+}
+
+/** Never advises a key for an API that has none. */
+export function keyOr(write: Effect, otherwise: string, key = 'one idempotency key with every attempt'): string {
+  if (write.takesKey === false) return otherwise[0]!.toUpperCase() + otherwise.slice(1);
+  return write.takesKey ? `Send ${key}, or ${otherwise}` : `Send ${key} if the API takes one, or ${otherwise}`;
+}

@@ -1,0 +1,69 @@
+import type { Data, ErrorShape, FailureKind, Failures, Outcome } from './types.js';
+
+/** The failures that the analysis injects, and their shapes in a library that the catalog says nothing about. */
+
+export interface Sample {
+  kind: FailureKind;
+  status?: number;
+  /** Extra fields of the error, for rejections that name their reason. */
+  fields?: ErrorShape['fields'];
+}
+
+export const TIMEOUT: Sample = { kind: 'timeout' };
+export const RESET: Sample = { kind: 'reset' };
+export const answered = (status: number, fields?: Sample['fields']): Sample => ({ kind: 'status', status, fields });
+
+const STATUS_TEXTS: Readonly<Record<number, string>> = {
+  400: 'Bad Request',
+  402: 'Payment Required: card declined',
+  409: 'Conflict',
+  500: 'Internal Server Error',
+  502: 'Bad Gateway',
+  503: 'Service Unavailable',
+  504: 'Gateway Timeout',
+};
+
+export const statusText = (status: number): string => STATUS_TEXTS[status] ?? 'Error';
+
+export function describeSample({ kind, status }: Sample): string {
+  if (kind === 'status') return `a ${status}`;
+  return kind === 'timeout' ? 'a timeout' : 'a lost connection';
+}
+
+export function throws(name: string, message: string, fields: ErrorShape['fields'] = {}, ...classes: string[]): Outcome {
+  return { throws: { classes: [name, ...classes], fields: { name, message, ...fields } } };
+}
+
+export function responseOf(status: number): Record<string, Data> {
+  const body = { error: statusText(status), message: statusText(status) };
+  const response: Record<string, Data> = {
+    ok: false,
+    status,
+    statusCode: status,
+    statusText: statusText(status),
+    headers: { get: () => null, has: () => false },
+    data: body,
+    body,
+    json: () => body,
+    text: () => statusText(status),
+    clone: () => response,
+  };
+  return response;
+}
+
+export const COMMON_FAILURES = {
+  timeout: throws('TimeoutError', 'Request timed out (timeout, ETIMEDOUT)', { code: 'ETIMEDOUT' }),
+  reset: throws('Error', 'Network error: socket hang up (ECONNRESET)', { code: 'ECONNRESET' }),
+  status: (status: number): Outcome =>
+    throws('Error', `${status} ${statusText(status)}`, { status, statusCode: status, response: responseOf(status) }),
+} satisfies Failures;
+
+/** Error classes, by name, that an ambiguous failure of an unknown library may belong to. */
+export const CLASS_NAMES: Readonly<Record<FailureKind, RegExp>> = {
+  timeout: /Timeout|TimedOut|Deadline|Transient|Temporar/,
+  reset: /Network|Connection|Socket|Transport|Transient|Temporar/,
+  status: /Server|Internal|Gateway|Unavailable|Upstream|Transient|Temporar|Http|HTTP|Api|API/,
+};
+
+/** Fields by which an unknown library may classify its errors. */
+export const CLASSIFYING_FIELD = /retry(?!_?after)|retriable|transient|temporary|ambiguous|sent|outcome|permanent|fatal/i;

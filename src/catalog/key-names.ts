@@ -1,0 +1,45 @@
+/** Compared in lower case, without `-` and `_`. */
+const OTHER_SPELLINGS = new Set([
+  'paypalrequestid',
+  'senderbatchid',
+  'apirequestkey',
+  'clientrequesttoken',
+  'durableexecutionname',
+  'natsmsgid',
+  'xlineretrykey',
+  'clientorderid',
+  'newclientorderid',
+  'clordid',
+  'clientoid',
+  'orderlinkid',
+  'repeatabilityrequestid',
+  'xuniquetransactionid',
+]);
+
+const KEY_STEM = /idempoten(?:cy|ce|t)(?:key|token|id|value)\d*$|idempoten(?:cy|ce)$|dedup(?:e|lication)?(?:id|key)$/;
+const FLAG = /^(?:is|has|use|enable|disable|skip|raiseon|requires?|supports?)(?:idem|dedup)/;
+
+export function normalizeKeyName(name: string): string {
+  return name.toLowerCase().replace(/[-_#]/g, '');
+}
+
+export function isKeySpelling(normalized: string): boolean {
+  return OTHER_SPELLINGS.has(normalized) || (KEY_STEM.test(normalized) && !FLAG.test(normalized));
+}
+
+/** Fields on which a server may deduplicate, though nothing at the call says so. */
+export const POSSIBLE_KEY =
+  /^(?:_?id|uuid|identifier|external_?(?:id|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id)$/i;
+
+/** A nonce is a key where a flag beside it asks the server to enforce it. */
+export const ENFORCED_NONCE = /^enforce_?nonce$/i;
+
+/** Properties whose contents the server stores or searches, and does not deduplicate on. */
+export const INERT_PROPERTY = /^(?:metadata|where|select|include|filter)$/;
+
+/** In a tool's context, the ids of one call: the model's next call has new ones. */
+export const CALL_ID =
+  /(?:^|[._])(?:(?:tool_?(?:call|use)|function_?call|call|request)_?id|(?:toolCall|toolUse|toolUseBlock|mcpReq)\.id|runManager\.runId|messages\.length|nodeAttempt)$/i;
+
+/** In a tool's context, the ids that every action of a conversation shares. */
+export const CONVERSATION_ID = /(?:^|\.)(?:thread|session|conversation|resource|invocation|run|chat)_?id$/i;

@@ -1,0 +1,121 @@
+import { throws } from '../failures.js';
+import type { Library } from '../types.js';
+
+const MCP_CALL_TOOL = ['CallToolRequestSchema', 'tools/call'];
+
+export const agents: Library[] = [
+  {
+    name: 'Vercel AI SDK',
+    packages: ['ai'],
+    tools: [
+      { match: '^{tool,dynamicTool}', body: ['0.execute'] },
+      { match: '^{generateText,streamText,*Agent}', body: ['0.tools.*.execute'] },
+    ],
+    generators: [{ match: '^{generateId,createIdGenerator()}' }],
+  },
+  {
+    name: 'OpenAI Agents',
+    packages: ['@openai/agents', '@openai/agents-core'],
+    tools: [{ match: '^tool', body: ['0.execute'] }],
+  },
+  {
+    name: 'OpenAI',
+    packages: ['openai'],
+    tools: [
+      { match: 'runTools', body: ['0.tools.*.function.function'] },
+      { match: '^{zod,standard}{,Responses}Function', body: ['0.function'] },
+    ],
+    calls: [
+      { match: '{batches,fineTuning.jobs,threads.messages}.create', effect: 'write' },
+      { match: '{create,parse,stream,generate}', effect: 'harmless' },
+    ],
+  },
+  {
+    name: 'Anthropic',
+    packages: ['@anthropic-ai/sdk'],
+    tools: [
+      { match: '^beta*Tool', body: ['0.run'] },
+      { match: 'toolRunner', body: ['0.tools.*.run'] },
+    ],
+    calls: [
+      { match: 'batches.create', effect: 'write' },
+      { match: '{create,parse,stream}', effect: 'harmless' },
+    ],
+  },
+  {
+    name: 'Claude Agent SDK',
+    packages: ['@anthropic-ai/claude-agent-sdk'],
+    tools: [
+      { match: '^tool', body: ['3'] },
+      { match: '^createSdkMcpServer', body: ['0.tools.*.handler'] },
+    ],
+  },
+  {
+    name: 'LangChain',
+    packages: ['@langchain/core', 'langchain'],
+    tools: [
+      { match: '^tool', body: ['0'] },
+      { match: '^{DynamicStructuredTool,DynamicTool}', body: ['0.func'] },
+    ],
+    toolClasses: { match: '^{StructuredTool,Tool}', method: '_call' },
+  },
+  {
+    name: 'LangGraph',
+    packages: ['@langchain/langgraph'],
+    wrappers: [
+      {
+        match: 'addNode',
+        needs: '2.retryPolicy',
+        work: ['1'],
+        returnsFunction: true,
+        count: { at: ['2.retryPolicy.maxAttempts'], once: [1] },
+        callbacks: [{ at: '2.retryPolicy.retryOn', args: ['error'] }],
+      },
+      {
+        match: '^task',
+        needs: '0.retry',
+        work: ['1'],
+        returnsFunction: true,
+        count: { at: ['0.retry.maxAttempts'], once: [1] },
+        callbacks: [{ at: '0.retry.retryOn', args: ['error'] }],
+      },
+    ],
+  },
+  {
+    name: 'MCP SDK',
+    packages: ['@modelcontextprotocol/sdk', '@modelcontextprotocol/server', '@modelcontextprotocol/client'],
+    tools: [
+      { match: '{tool,registerTool}', body: ['-1'] },
+      { match: 'registerToolTask', body: ['2.createTask'] },
+      { match: 'setRequestHandler', body: ['-1'], firstArgument: MCP_CALL_TOOL },
+    ],
+    calls: [{ match: 'callTool', effect: 'write', key: ['0.arguments.@key', '0._meta.@key'], namedBy: '0.name' }],
+    failures: {
+      timeout: throws('McpError', 'MCP error -32001: Request timed out', { code: -32001 }),
+      reset: throws('McpError', 'MCP error -32000: Connection closed', { code: -32000 }),
+      answersOverHttp: false,
+    },
+  },
+  {
+    name: 'fastmcp',
+    packages: ['fastmcp'],
+    tools: [{ match: '{addTool,addTools}', body: ['0.execute', '0.*.execute'] }],
+  },
+  { name: 'Mastra', packages: ['@mastra/core'], tools: [{ match: '^createTool', body: ['0.execute'] }] },
+  {
+    name: 'Genkit',
+    packages: ['genkit', '@genkit-ai/ai'],
+    tools: [{ match: '{defineTool,dynamicTool,^tool}', body: ['-1'] }],
+  },
+  {
+    name: 'LlamaIndex',
+    packages: ['llamaindex', '@llamaindex/core'],
+    tools: [{ match: '^{tool,FunctionTool,FunctionTool.from}', body: ['0', '0.execute'] }],
+  },
+  {
+    name: 'Google ADK',
+    packages: ['@google/adk'],
+    tools: [{ match: '^{FunctionTool,LongRunningFunctionTool}', body: ['0.execute'] }],
+    toolClasses: { match: '^BaseTool', method: 'runAsync' },
+  },
+];

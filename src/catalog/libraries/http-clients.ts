@@ -1,0 +1,118 @@
+import type { Library } from '../types.js';
+import * as retries from './client-retries.js';
+import { GLOBALS } from './generators.js';
+import * as failures from './http-failures.js';
+
+/** How a call such as `client.post(url, body)` is read when the client cannot be told. */
+export const UNKNOWN_CLIENT: Library = { name: 'an HTTP client', packages: [], http: { request: '*', verbs: 'body first' } };
+
+export const httpClients: Library[] = [
+  { name: 'fetch', packages: [GLOBALS], http: { request: '^fetch' }, failures: failures.fetchFailures },
+  {
+    name: 'cross-fetch',
+    packages: ['cross-fetch', 'node-fetch'],
+    http: { request: '^{default,fetch}' },
+    failures: failures.nodeFetchFailures,
+  },
+  {
+    name: 'axios',
+    packages: ['axios'],
+    http: {
+      request: '{^default,^Axios*,create(),request}',
+      verbs: 'body first',
+      factories: ['create'],
+      interceptors: { request: 'interceptors.request.use', response: 'interceptors.response.use' },
+      statusOption: { name: 'validateStatus', resolves: failures.fetchFailures.status },
+    },
+    failures: failures.axiosFailures,
+    predicates: {
+ isAxiosError: ({ classes }) => classes?.includes('AxiosError') ?? false,
+ isCancel: ({ classes }) => classes?.includes('CanceledError') ?? false },
+  },
+  {
+    name: 'axios-retry',
+    packages: ['axios-retry'],
+    clientRetries: [retries.axiosRetry],
+    predicates: retries.axiosRetryPredicates,
+  },
+  { name: 'retry-axios', packages: ['retry-axios'], clientRetries: [retries.retryAxios] },
+  {
+    name: 'got',
+    packages: ['got'],
+    http: {
+      request: '{^default,^got,^Got,extend()}',
+      verbs: 'settings',
+      factories: ['extend'],
+      hooks: [
+        { setting: 'hooks.beforeRetry', runs: 'before a retry' },
+        { setting: 'hooks.init', runs: 'once' },
+        { setting: 'hooks.beforeRequest', runs: 'each attempt' },
+      ],
+    },
+    failures: failures.gotFailures,
+    clientRetries: [retries.gotRetry],
+  },
+  {
+    name: 'ky',
+    packages: ['ky'],
+    http: {
+      request: '{^default,^KyInstance,extend(),create()}',
+      verbs: 'settings',
+      factories: ['create', 'extend'],
+      hooks: [
+        { setting: 'hooks.beforeRetry', runs: 'before a retry' },
+        { setting: 'hooks.beforeRequest', runs: 'each attempt', majors: [0, 1] },
+        { setting: 'hooks.beforeRequest', runs: 'once', majors: [2, Infinity] },
+        { setting: 'hooks.beforeRequest', runs: 'once', majors: 'unknown' },
+      ],
+    },
+    failures: failures.kyFailures,
+    clientRetries: [retries.kyRetry],
+  },
+  {
+    name: 'ofetch',
+    packages: ['ofetch'],
+    http: {
+      request: '{^ofetch,^$fetch,create(),raw}',
+      factories: ['create'],
+      hooks: [{ setting: 'onRequest', runs: 'each attempt' }],
+    },
+    failures: failures.ofetchFailures,
+    clientRetries: [retries.ofetchRetry],
+  },
+  { name: 'undici', packages: ['undici'], http: { request: '^fetch' }, failures: failures.fetchFailures },
+  {
+    name: 'undici',
+    packages: ['undici'],
+    http: { request: 'request' },
+    failures: failures.undiciFailures,
+    clientRetries: [retries.undiciRetry],
+  },
+  {
+    name: 'fetch-retry',
+    packages: ['fetch-retry'],
+    http: { request: '^default()', factories: ['default'] },
+    failures: failures.fetchFailures,
+    clientRetries: [retries.fetchRetry],
+  },
+  {
+    name: 'make-fetch-happen',
+    packages: ['make-fetch-happen'],
+    http: { request: '{^default,defaults()}', factories: ['defaults'] },
+    failures: failures.nodeFetchFailures,
+  },
+  {
+    name: 'superagent',
+    packages: ['superagent'],
+    http: { request: '^default', verbs: 'chain' },
+    failures: failures.superagentFailures,
+    clientRetries: [retries.superagentRetry],
+  },
+  {
+    name: 'Apollo Client',
+    packages: ['@apollo/client', 'apollo-link-retry'],
+    calls: [{ match: '{mutate,query}', effect: 'graphql' }],
+    standingRetries: [{ match: '^RetryLink', retry: retries.apolloRetryLink }],
+  },
+  { name: 'graphql-request', packages: ['graphql-request'], calls: [{ match: '{request,rawRequest}', effect: 'graphql' }] },
+];

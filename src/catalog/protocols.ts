@@ -1,0 +1,89 @@
+import type { Stake } from './types.js';
+import { singular, stakeOfWords, wordsOf } from './vocabulary.js';
+
+/** What a URL, an SQL statement or a GraphQL document says about a request. */
+
+/** Stands in a text for a part that is not known. */
+export const HOLE = '\0';
+
+const READING_WORDS = new Set(
+  `search query count list get read lookup fetch find filter validate validation preview estimate render translate embed
+  embedding completion rerank introspect verify siteverify check convert conversion token oauth auth authenticate login
+  logout signin refresh generate predict inference moderation tokenize transcription speech tts stt analyze analyse
+  classify extract scrape parse detect resolve simulate calculate evaluate describe info status health ping heartbeat
+  retrieve recommend suggest autocomplete match compare screenshot pdf ask summarize geocode ocr presign msearch
+  revoke cancel delete remove update upsert set unsubscribe subscribe archive ack stop enable disable
+  log metric trace telemetry analytic track capture collect ingest`.split(/\s+/),
+);
+
+const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/api\/(?:chat|generate)$|\/chat$/;
+const MODEL_HOST = /anthropic|openai|generativelanguage|openrouter|ollama|mistral|cohere|groq|perplexity|deepseek/i;
+const READING_HOST = /^https?:\/\/[^/]*(?:search|captcha|oauth|translat)/i;
+
+/** The path of a URL, without its host and query. */
+export function pathOf(url: string): string {
+  return url.replace(/^[a-z]+:\/\/[^/]*/i, '').replace(/[?#].*/s, '');
+}
+
+export function segmentsOf(url: string): string[] {
+  return pathOf(url)
+    .split(/[/:\0]/)
+    .filter((segment) => segment && !/^(?:v\d\w*|api|\d+)$/.test(segment));
+}
+
+/** Whether a POST to this URL reads, computes or sets a value, so that a repeat changes nothing more. */
+export function postIsHarmless(url: string): boolean {
+  if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return true;
+  const segments = segmentsOf(url).map((segment) => wordsOf(segment).map(singular));
+  const last = segments.at(-1) ?? [];
+  if (last.some((word) => /^(?:create|send|add|post)$/.test(word))) return false;
+  if (last[0] === 'capture' && /payment|charge|order|authoriz/i.test(url)) return false;
+  if (READING_WORDS.has(last[0]!) || READING_WORDS.has(last.at(-1)!) || READING_HOST.test(url)) return true;
+  return !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!));
+}
+
+/** Whether the name of a variable that holds a URL says that a POST to it is harmless. */
+export function urlNameIsHarmless(name: string): boolean {
+  return wordsOf(name).some((word) => READING_WORDS.has(singular(word)) && word !== 'get' && word !== 'resolve');
+}
+
+export function stakeOfUrl(url: string): Stake | undefined {
+  return stakeOfWords(wordsOf(segmentsOf(url).at(-1) ?? ''));
+}
+
+/** Fields that only the body of a search or a model call has. */
+export function bodyIsHarmless(fields: ReadonlySet<string>): boolean {
+  if (fields.has('model') && ['messages', 'prompt', 'input', 'contents'].some((name) => fields.has(name))) return true;
+  return fields.has('grant_type') || fields.has('max_tokens') || fields.has('refresh_token');
+}
+
+export function rpcMethodWrites(method: string): boolean {
+  return /send(?!Raw)|create|submit|tools\/call/i.test(method);
+}
+
+export type TextEffect = 'write' | 'converges' | 'read';
+
+export function effectOfSql(text: string): TextEffect | undefined {
+  const sql = text.replace(/--[^\n]*|'[^']*'/g, ' ');
+  if (!/^[\s(\0]*(?:with|insert|update|select|delete|merge|replace|begin)\b/i.test(sql)) return undefined;
+  if (/\b(\w+)"?\s*=\s*(?:"?\w+"?\.)?"?\1"?\s*[-+]\s/i.test(sql) && !/\bversion\b/i.test(sql)) return 'write';
+  if (/\binsert\s+into\b/i.test(sql)) {
+    return /\bon\s+(?:conflict|duplicate\s+key)\b|\bnot\s+exists\b/i.test(sql) ? 'converges' : 'write';
+  }
+  return /^[\s(]*(?:select|with)\b/i.test(sql) && !/\b(?:update\s+\S+\s+set|delete\s+from)\b/i.test(sql) ? 'read' : 'converges';
+}
+
+/** The columns that an INSERT names. */
+export function insertedColumns(sql: string): string[] {
+  const list = /\binsert\s+into\s+[^\s(]+\s*\(([^)]*)\)/i.exec(sql)?.[1];
+  return list?.split(',').map((column) => column.replace(/["`\s]/g, '')) ?? [];
+}
+
+export function effectOfGraphql(text: string): TextEffect | undefined {
+  const document = text.replace(/#[^\n]*/g, ' ');
+  if (/^[\s\0]*(?:query\b|subscription\b|\{)/.test(document)) return 'read';
+  const field = /(?:^|[\s\0])mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(document)?.[1];
+  if (field === undefined) return undefined;
+  const converges = /^(?:update|set|upsert|delete|remove|archive|cancel|close|login|refresh|mark|edit)$/;
+  return wordsOf(field).some((word) => converges.test(word)) ? 'converges' : 'write';
+}

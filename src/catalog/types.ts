@@ -1,0 +1,252 @@
+/**
+ * The end of a library path, such as `refunds.create` in `new Stripe(key).refunds.create`. Calls on the way are
+ * written `()`, and a module's default export is `default`. `{a,b}` is a choice, `*` any part of one name, and a
+ * leading `^` asks for the whole path.
+ */
+export type Pattern = string;
+
+/**
+ * A place among a call's arguments: `1.idempotencyKey` is that property of the second argument, and `-1` the last
+ * argument. `*` is any argument, property or element, `{a,b}` a choice of names, and `@key` any spelling of an
+ * idempotency key. `values:0` reads the arguments of the call named `values` that led to this one.
+ */
+export type Slot = string;
+
+/** What a repeat of the write costs. Queues and the program's own database are weaker evidence. */
+export type Stake = 'money' | 'message' | 'record' | 'queue' | 'database';
+
+export interface CallRow {
+  match: Pattern;
+  /**
+   * `keyed` counts as a write only when it is given a key. A `claim` succeeds for the first caller only, so its
+   * result serves as a check. For `sql` and `graphql` the text decides.
+   */
+  effect: 'write' | 'keyed' | 'converges' | 'read' | 'claim' | 'harmless' | 'sql' | 'graphql';
+  stake?: Stake;
+  /** Where the key goes; for a call that converges, its address. Absent when the API takes no key. */
+  key?: readonly Slot[] | 'by name';
+  /** The row applies only when the call fills this slot. */
+  needs?: Slot;
+  /** And only when the text in that slot says this. */
+  saying?: RegExp;
+  /** The slot holds the name of the operation, which decides whether it writes. */
+  namedBy?: Slot;
+  /** A query builder: it runs when awaited, and `match` may stand anywhere in its chain. */
+  builder?: true;
+  /** The library makes a constant key unique to the current run. */
+  keyIsScoped?: true;
+  /** The argument counts once however often it is sent, unless this constructor builds it anew for each attempt. */
+  builtBy?: string;
+  /** The library writes an id into its first argument, so sending the same object again is refused. */
+  marksArgument?: true;
+}
+
+export type Data = string | number | boolean | null | undefined | (() => Data) | { readonly [name: string]: Data };
+
+export interface ErrorShape {
+  /** The classes it is an instance of, besides `Error`. */
+  classes?: readonly string[];
+  fields: { readonly [name: string]: Data };
+}
+
+export type Outcome = { throws: ErrorShape } | { resolves: { readonly [name: string]: Data } };
+
+/** How a library shows that a call failed. What is left out takes a shape common to most libraries. */
+export interface Failures {
+  timeout?: Outcome;
+  /** A timeout set with `AbortSignal.timeout`. */
+  timeoutSignal?: Outcome;
+  /** A timeout set with an `AbortController`. */
+  abort?: Outcome;
+  reset?: Outcome;
+  status?: (status: number) => Outcome;
+  /** Its errors hold the request as `config`, with the method in lower case. */
+  lowerCasesMethod?: true;
+  /** False where there is no 5xx, as with a database driver. */
+  answersOverHttp?: false;
+  /** What a successful call resolves with, as far as it is known. */
+  success?: { readonly [name: string]: Data };
+}
+
+/** What a library hands to a function of the user's. */
+export type Role =
+  | 'error'
+  | 'response'
+  | 'request'
+  | 'unknown'
+  /** A description of the failed operation that the analysis cannot read. */
+  | 'operation'
+  /** The attempt's number, counted from one. */
+  | 'attempt'
+  /** The attempt's number, counted from zero. */
+  | 'index'
+  /** Functions: `stop` ends the retries, `exit` also throws, `again` asks for a retry and throws. */
+  | 'stop'
+  | 'exit'
+  | 'again'
+  /** The error, which also holds itself as `error`: serves code written for either signature. */
+  | 'errorOrContext'
+  | { readonly [field: string]: Role };
+
+export interface Callback {
+  at: Slot;
+  args: readonly Role[];
+  /** A promise that is not awaited is truthy, so an async filter then always retries. */
+  awaited?: true;
+  /** Without `stopsOn`, a falsy result stops the retries. */
+  stopsOn?: 'truthy' | 'throw';
+}
+
+export interface Versioned {
+  /** The major versions the row describes, both ends included. `unknown` is for when none can be read. */
+  majors?: readonly [number, number] | 'unknown';
+}
+
+export interface RetryPolicy extends Versioned {
+  match: Pattern;
+  /** The retried function; `upstream` for an operator that runs a pipeline again, `decorated` for a decorator. */
+  work: readonly Slot[] | 'upstream' | 'decorated';
+  workArgs?: readonly Role[];
+  /** The call returns a function that retries with its caller's arguments. */
+  returnsFunction?: true;
+  /** The policy is in force only when this slot is filled. */
+  needs?: Slot;
+  /** The option that sets the count, and its values that leave one attempt. */
+  count?: { at: readonly Slot[]; once: readonly (number | boolean | undefined)[] };
+  /** Run in order after a failed attempt; each can stop the retries. */
+  callbacks?: readonly Callback[];
+  /** A list of error classes, texts or regular expressions, of which one must match. */
+  allowList?: Slot;
+  /** Nothing is repeated unless the attempt asks for it, by its `again` argument or by this call. */
+  optIn?: true | Pattern;
+  stopClasses?: readonly string[];
+  /** A property that, set on the error, stops the retries. */
+  stopFlag?: string;
+  /** Errors, by `message`, that this version never retries. */
+  ignoresMessages?: readonly string[];
+  /** Stages of a pipeline whose failures are not retried. */
+  skipsUpstream?: Pattern;
+}
+
+export type FailureKind = 'timeout' | 'reset' | 'status';
+
+/** A failed request, as a client's retry logic sees it. */
+export interface FailedRequest {
+  method: string;
+  failure: FailureKind;
+  status: number | undefined;
+  /** A retry option's value: a constant, a list of constants, `true` for a function or an object, or undefined. */
+  option(name: string): unknown;
+  /** Calls the user's function in a retry option; undefined when there is none, or it returns nothing. */
+  ask(name: string, args: readonly Role[], awaited?: boolean): boolean | undefined;
+}
+
+export type FailedAttempt = Pick<FailedRequest, 'method' | 'failure' | 'status'> & { classes?: readonly string[] };
+
+export interface ClientRetry {
+  name: string;
+  /** Where the retry options are: a property of the request's or client's settings, or a slot. */
+  options: { setting: string } | { slot: Slot };
+  /** A call that sets this up for the client in its first argument, and takes the options as its second. */
+  attachedBy?: Pattern;
+  resends(request: FailedRequest): boolean;
+  /** The options by which a user opts in to resending writes, most telling first. */
+  optIns: readonly string[];
+  /** The option that lists the methods to resend. */
+  methodList?: string;
+  /** Retry options holding functions that run between attempts. */
+  hooks?: readonly Callback[];
+  cure: string;
+}
+
+export interface ClientHook extends Versioned {
+  /** A setting that holds one function or a list. */
+  setting: string;
+  runs: 'once' | 'each attempt' | 'before a retry';
+}
+
+export interface HttpClient {
+  /** The calls that take the method from their settings, as in `client(url, { method })`. */
+  request: Pattern;
+  /** Whether `client.post(url, …)` takes the body before the settings, only settings, or a chain of calls. */
+  verbs?: 'body first' | 'settings' | 'chain';
+  /** Calls that make a client with default settings. */
+  factories?: readonly string[];
+  hooks?: readonly ClientHook[];
+  /** Calls that add a request and a response interceptor. */
+  interceptors?: { request: Pattern; response: Pattern };
+  /** The option that decides which statuses throw. */
+  statusOption?: { name: string; resolves: (status: number) => Outcome };
+}
+
+/** Retries set up once for writes that are made elsewhere: a GraphQL link, an SDK's own retries. */
+export interface StandingRetry {
+  match: Pattern;
+  retry: ClientRetry;
+  /** On without the user asking for it. */
+  builtIn?: true;
+}
+
+/** A function that a framework calls, and calls again. */
+export interface HandlerForm {
+  match: Pattern;
+  body: readonly Slot[];
+  /** The form applies only when the first argument is this text, or an import of this name. */
+  firstArgument?: readonly string[];
+}
+
+/** A base class, and the method of its subclasses that the framework calls. */
+export interface SubclassForm {
+  match: Pattern;
+  method: string;
+}
+
+export interface JobEngine {
+  handlers: readonly HandlerForm[];
+  /** Other marks of a handler: an opening directive, a type annotation, a decorator, a base class, an import. */
+  directive?: string;
+  types?: readonly string[];
+  decorators?: Pattern;
+  subclasses?: SubclassForm;
+  exportsOfImporter?: true;
+  /** Calls whose function runs until it succeeds, after which its result is replayed. */
+  steps?: Pattern;
+  /** Calls that are replayed in the handler, but give a new value inside a step. */
+  freshInStep?: Pattern;
+  /** Calls by which a handler that does not throw asks to be run again. */
+  redelivers?: Pattern;
+  /** The option that sets the count, and its values that leave one attempt. */
+  count?: RetryPolicy['count'];
+  stopClasses?: readonly string[];
+  /** Where a key is safe to make, as a sentence. */
+  cure: string;
+}
+
+export interface Library {
+  name: string;
+  /** Import sources, with their subpaths; a trailing `*` matches any ending. */
+  packages: readonly string[];
+  /** On an entry from a team's settings, the one export that it describes. */
+  taughtExport?: string;
+  calls?: readonly CallRow[];
+  /** Rows that also apply when the receiver's library cannot be told. */
+  shapes?: readonly CallRow[];
+  /** Calls are made as `client.send(new XCommand(input))`. */
+  commands?: true;
+  failures?: Failures;
+  http?: HttpClient;
+  clientRetries?: readonly ClientRetry[];
+  standingRetries?: readonly StandingRetry[];
+  wrappers?: readonly RetryPolicy[];
+  tools?: readonly HandlerForm[];
+  toolClasses?: SubclassForm;
+  jobs?: JobEngine;
+  /** Calls that give a new value each time. */
+  generators?: readonly { match: Pattern; withoutArguments?: true; when?: { slot: Slot; is: string } }[];
+  /** Members and calls whose value differs from one attempt to the next. */
+  perAttempt?: Pattern;
+  /** Calls whose result fails when it is waited for. */
+  rejections?: Pattern;
+  /** The library's own tests of an error. */
+  predicates?: Readonly<Record<string, (error: FailedAttempt) => boolean>>;
+}

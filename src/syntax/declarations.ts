@@ -1,0 +1,112 @@
+import type { TSESTree } from '@typescript-eslint/utils';
+import { boundNames, isFunction, perNode, staticName, type ClassNode, type FunctionNode, type Node } from './nodes.js';
+
+export type TypeNode = TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration;
+
+export type Declaration =
+  | { kind: 'variable'; declarator: TSESTree.VariableDeclarator; constant: boolean }
+  | { kind: 'definition'; node: FunctionNode | ClassNode | TSESTree.TSEnumDeclaration }
+  | { kind: 'type'; node: TypeNode }
+  | { kind: 'import'; source: string; imported: string }
+  | { kind: 'parameter'; pattern: Node };
+
+type Declarations = Map<string, Declaration>;
+
+/** The name under which a module as a whole is imported. */
+export const WHOLE_MODULE = '*';
+
+export function statementsOf(node: Node): readonly Node[] {
+  switch (node.type) {
+    case 'Program':
+    case 'BlockStatement':
+    case 'StaticBlock':
+    case 'TSModuleBlock':
+      return node.body;
+    case 'SwitchStatement':
+      return node.cases.flatMap((each) => each.consequent);
+    case 'ForStatement':
+      return node.init ? [node.init] : [];
+    case 'ForInStatement':
+    case 'ForOfStatement':
+      return [node.left];
+    default:
+      return [];
+  }
+}
+
+/** The statements directly inside a compound statement. */
+export function nestedStatements(node: Node): readonly (Node | null | undefined)[] {
+  switch (node.type) {
+    case 'IfStatement':
+      return [node.consequent, node.alternate];
+    case 'TryStatement':
+      return [node.block, node.handler?.body, node.finalizer];
+    case 'ForStatement':
+    case 'ForInStatement':
+    case 'ForOfStatement':
+    case 'WhileStatement':
+    case 'DoWhileStatement':
+    case 'LabeledStatement':
+      return [node.body];
+    default:
+      return statementsOf(node);
+  }
+}
+
+function importedName(specifier: TSESTree.ImportClause): string {
+  if (specifier.type === 'ImportSpecifier') return staticName(specifier.imported, false)!;
+  return specifier.type === 'ImportDefaultSpecifier' ? 'default' : WHOLE_MODULE;
+}
+
+function declare(statement: Node | null, into: Declarations): void {
+  switch (statement?.type) {
+    case 'VariableDeclaration':
+      for (const declarator of statement.declarations) {
+        const declaration = { kind: 'variable', declarator, constant: statement.kind === 'const' } as const;
+        for (const name of boundNames(declarator.id)) into.set(name, declaration);
+      }
+      return;
+    case 'FunctionDeclaration':
+    case 'ClassDeclaration':
+    case 'TSEnumDeclaration':
+      if (statement.id) into.set(statement.id.name, { kind: 'definition', node: statement });
+      return;
+    case 'TSInterfaceDeclaration':
+    case 'TSTypeAliasDeclaration':
+      // A value of the same name matters more than its type.
+      if (!into.has(statement.id.name)) into.set(statement.id.name, { kind: 'type', node: statement });
+      return;
+    case 'ImportDeclaration':
+      for (const each of statement.specifiers) {
+        into.set(each.local.name, { kind: 'import', source: statement.source.value, imported: importedName(each) });
+      }
+      return;
+    case 'TSImportEqualsDeclaration':
+      if (statement.moduleReference.type !== 'TSExternalModuleReference') return;
+      into.set(statement.id.name, {
+        kind: 'import',
+        source: statement.moduleReference.expression.value,
+        imported: WHOLE_MODULE,
+      });
+      return;
+    case 'ExportNamedDeclaration':
+    case 'ExportDefaultDeclaration':
+      return declare(statement.declaration, into);
+  }
+}
+
+function declareParameters(patterns: readonly (Node | null)[], into: Declarations): void {
+  for (const pattern of patterns) {
+    if (pattern) for (const name of boundNames(pattern)) into.set(name, { kind: 'parameter', pattern });
+  }
+}
+
+/** The names that a block, a loop header, a catch clause or a function's signature declares. */
+export const declarationsIn = perNode((node: Node): ReadonlyMap<string, Declaration> => {
+  const declarations: Declarations = new Map();
+  if (node.type === 'FunctionExpression' && node.id) declarations.set(node.id.name, { kind: 'definition', node });
+  if (isFunction(node)) declareParameters(node.params, declarations);
+  if (node.type === 'CatchClause') declareParameters([node.param], declarations);
+  for (const statement of statementsOf(node)) declare(statement, declarations);
+  return declarations;
+});

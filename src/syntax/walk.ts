@@ -1,0 +1,70 @@
+import { visitorKeys } from 'oxc-parser';
+import { contains, isFunction, type Node } from './nodes.js';
+
+type Child = Node | null | undefined;
+
+function childrenAt(node: Node, key: string): Child | Child[] {
+  return (node as unknown as Record<string, Child | Child[]>)[key];
+}
+
+/** Visits a tree in source order, without recursion. Returning `false` skips a node's children. */
+export function walk(root: Node, visit: (node: Node) => boolean | void): void {
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (visit(node) === false) continue;
+    const keys = visitorKeys[node.type] ?? [];
+    for (let k = keys.length - 1; k >= 0; k--) {
+      const child = childrenAt(node, keys[k]!);
+      if (!Array.isArray(child)) {
+        if (child) pending.push(child);
+        continue;
+      }
+      for (let i = child.length - 1; i >= 0; i--) if (child[i]) pending.push(child[i]!);
+    }
+  }
+}
+
+/** Like `walk`, but stays out of the functions nested in `root`. */
+export function walkOwn(root: Node, visit: (node: Node) => boolean | void): void {
+  walk(root, (node) => (node !== root && isFunction(node) ? false : visit(node)));
+}
+
+export function findNode(root: Node, wanted: (node: Node) => boolean, traverse = walk): Node | undefined {
+  let found: Node | undefined;
+  traverse(root, (node) => {
+    if (!found && wanted(node)) found = node;
+    return !found;
+  });
+  return found;
+}
+
+function siblingHolding(siblings: Child[], target: Node): Child {
+  if (siblings.length < 16 || siblings.includes(null)) return siblings.find((each) => each && contains(each, target));
+  let [low, high] = [0, siblings.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (siblings[middle]!.range[0] <= target.range[0]) low = middle;
+    else high = middle - 1;
+  }
+  return siblings[low];
+}
+
+function childHolding(node: Node, target: Node): Node | undefined {
+  for (const key of visitorKeys[node.type] ?? []) {
+    const children = childrenAt(node, key);
+    const child = Array.isArray(children) ? siblingHolding(children, target) : children;
+    if (child && contains(child, target)) return child;
+  }
+  return undefined;
+}
+
+/** The nodes around `target`, outermost first. Trees of other files have no parent links. */
+export function ancestorsOf(root: Node, target: Node): Node[] {
+  const ancestors: Node[] = [];
+  if (target.parent) {
+    for (let node: Child = target.parent; node; node = node.parent) ancestors.push(node);
+    return ancestors.reverse();
+  }
+  for (let node: Child = root; node && node !== target; node = childHolding(node, target)) ancestors.push(node);
+  return ancestors;
+}

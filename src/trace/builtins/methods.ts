@@ -1,0 +1,107 @@
+import { callValue, invoke } from '../language/calls.js';
+import { freeze, freezeAll } from '../language/freeze.js';
+import { elementsOf, getComputed, getMember, nameOfKey, OVERLAYS, setMember } from '../language/members.js';
+import { concatenate, isMissing } from '../language/operators.js';
+import { PROMISE_METHODS } from '../language/promises.js';
+import { isNullish, mapOptions, not, oneOf } from '../values/choices.js';
+import { ABSENT, accessFrom, derive, native, UNDEFINED } from '../values/create.js';
+import { stringOf } from '../values/inspect.js';
+import type { Call, Obj, Unknown, Value } from '../values/types.js';
+import { periodOf } from './clock.js';
+import { callOnList, iterate, ITERATES } from './lists.js';
+import { callOnConstant, callOnRegex, PURE_METHOD } from './texts.js';
+
+function computed(self: Value, name: string, { run, args, place }: Call): Value {
+  const parts = freezeAll(run, [self, ...args]);
+  const keepsText = self.kind === 'unknown' && (name === 'toString' || name.startsWith('trim') || name.startsWith('replace'));
+  const access = { ...accessFrom(undefined, `${name}()`), calls: { name, args: [], place, previous: undefined } };
+  const truthy = self.kind === 'unknown' && self.truthy && /^(?:to|sl|sub)/.test(name);
+  return periodOf(name, parts) ?? derive(name, parts, { made: place, access, truthy, text: keepsText ? self.text : undefined });
+}
+
+function callOnFunction(self: Value, name: string, call: Call): Value | undefined {
+  const { run, args } = call;
+  const callee = call.name.slice(0, -name.length - 1);
+  if (name === 'call') return invoke(self, { ...call, name: callee, self: args[0], args: args.slice(1) });
+  if (name === 'apply') return invoke(self, { ...call, name: callee, self: args[0], args: elementsOf(run, args[1] ?? UNDEFINED).values });
+  if (name !== 'bind') return undefined;
+  return native(run, (later) => invoke(self, { ...later, name: callee, self: args[0], args: [...args.slice(1), ...later.args] }));
+}
+
+/** `Map`, `Headers`, `URLSearchParams` and `FormData`. */
+function callOnTable(table: Obj | Unknown, name: string, { run, args, place }: Call): Value | undefined {
+  const [key = UNDEFINED, value = UNDEFINED] = args;
+  const property = nameOfKey(run, freeze(run, key));
+  const read = (): Value => (key.kind === 'constant' ? getMember(run, table, property) : getComputed(run, table, freeze(run, key)));
+  switch (name) {
+    case 'get':
+      return read();
+    case 'has':
+      return not(isMissing(read()));
+    case 'set':
+    case 'append':
+    case 'delete':
+      setMember(run, table, property, name === 'delete' ? ABSENT : value, place);
+      return table;
+    default:
+      return undefined;
+  }
+}
+
+function callOnObject(self: Obj, name: string, call: Call): Value | undefined {
+  if (self.instance || self.props.has(name)) return undefined;
+  if (self.shape === 'array' || self.shape === 'set') return (ITERATES.test(name) && iterate(self, name, call)) || callOnList(self, name, call);
+  if (self.shape === 'map' || self.shape === 'headers') return callOnTable(self, name, call) ?? computed(self, name, call);
+  if (self.shape === 'error' && name === 'toString') return concatenate(call.run, [self]);
+  return undefined;
+}
+
+function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefined {
+  const { run, args, place } = call;
+  if (ITERATES.test(name)) return iterate(self, name, call);
+  if (PURE_METHOD.test(name)) return computed(self, name, call);
+  if (name === 'bind') return callOnFunction(self, name, call);
+  if (name === 'shift' || name === 'pop' || name === 'splice') {
+    run.note('escape', place, name, () => [self]);
+    return derive(name, [self], { id: run.newId(), atom: true });
+  }
+  const header = stringOf(args[0]);
+  const isHeaders = header !== undefined && /headers$/i.test(self.access?.path ?? '');
+  return isHeaders || run.table(OVERLAYS).get(self.id)?.has(header ?? '') ? callOnTable(self, name, call) : undefined;
+}
+
+/** Calls a method that the language defines. Gives nothing when the method is the program's or a library's. */
+export function callBuiltinMethod(self: Value, name: string, call: Call): Value | undefined {
+  const { run, args, place } = call;
+  const ownsMethod = self.kind === 'object' && (self.instance !== undefined || self.props.has(name));
+  if (Object.hasOwn(PROMISE_METHODS, name) && !ownsMethod) return PROMISE_METHODS[name]!(self, call);
+  switch (self.kind) {
+    case 'unknown':
+      return callOnUnknown(self, name, call);
+    case 'object':
+      return callOnObject(self, name, call);
+    case 'constant':
+      if (self.value === undefined || self.value === null) return undefined;
+      return (PURE_METHOD.test(name) && callOnConstant(run, self.value, name, args)) || computed(self, name, call);
+    case 'regex':
+      return mapOptions(args[0] ?? UNDEFINED, (subject) => {
+        const text = subject.kind === 'object' ? concatenate(run, [subject], place) : subject;
+        return callOnRegex(run, self, name, text) ?? derive(name, [self, text]);
+      });
+    case 'closure':
+    case 'native':
+      return callOnFunction(self, name, call);
+    case 'promise':
+      // As in `client.post(url).json()`: the request's failure is the chain's.
+      return self;
+    case 'oneOf': {
+      const present = self.options.filter((option) => !isNullish(option));
+      if (ITERATES.test(name)) return iterate(self, name, call);
+      if (!PURE_METHOD.test(name) && !present.every((each) => each.kind === 'object' && each.shape !== 'plain')) return undefined;
+      const each = (option: Value): Value => callBuiltinMethod(option, name, call) ?? callValue(run, getMember(run, option, name), args, place, option);
+      return mapOptions(oneOf(present, self.tests), each);
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,44 @@
+import { MAX_TEXT_LENGTH } from '../limits.js';
+import type { Run } from '../run.js';
+import { array, bool, constant, NULL } from '../values/create.js';
+import { textWithHoles } from '../values/inspect.js';
+import type { Primitive, Regex, Value } from '../values/types.js';
+import { safeRegex } from './regex.js';
+
+/** Methods of strings, numbers and dates, which only compute. */
+export const PURE_METHOD =
+  /^(?:to(?:String|Fixed|LowerCase|UpperCase|ISOString|JSON|\w*DateString)|trim(?:Start|End)?|slice|substring|substr|split|join|concat|replace(?:All)?|includes|startsWith|endsWith|indexOf|charAt|at|pad(?:Start|End)|match|valueOf|get(?:Time|(?:UTC)?(?:FullYear|Month|Date|Day|Hours)))$/;
+
+function fromNative(run: Run, result: unknown): Value | undefined {
+  if (Array.isArray(result)) return array(run, result.slice(0, 100).map((each: Primitive) => constant(each)));
+  return typeof result === 'string' && result.length > MAX_TEXT_LENGTH ? undefined : constant(result as Primitive);
+}
+
+/** Runs a string's or a number's own method, when every argument is known. */
+export function callOnConstant(run: Run, self: string | number | boolean, name: string, args: readonly Value[]): Value | undefined {
+  const length = String(self).length;
+  const plain = args.map((arg) => {
+    if (arg.kind === 'regex') return safeRegex(arg.source, arg.flags, length);
+    // `match` compiles a text, and padding can be of any length.
+    const isTame = arg.kind === 'constant' && name !== 'match' && !name.startsWith('pad');
+    return isTame && String(arg.value).length * length < 100 * MAX_TEXT_LENGTH ? arg.value : undefined;
+  });
+  const method = (Object(self) as Record<string, unknown>)[name];
+  if (typeof method !== 'function' || plain.includes(undefined)) return undefined;
+  try {
+    return fromNative(run, method.apply(self, plain));
+  } catch {
+    // Such as a radix out of range: the linted code would throw too.
+    return undefined;
+  }
+}
+
+export function callOnRegex(run: Run, { source, flags }: Regex, name: string, subject: Value): Value | undefined {
+  const text = textWithHoles(subject);
+  const regex = name === 'test' || name === 'exec' ? safeRegex(source, flags, text.length) : undefined;
+  const match = regex?.exec(text);
+  // Where part of the text is unknown, only a match is an answer.
+  if (!regex || (subject.kind !== 'constant' && (!match || match[0].includes('\0') || text === '\0'))) return undefined;
+  if (name === 'test') return bool(Boolean(match));
+  return match ? fromNative(run, [...match]) : NULL;
+}

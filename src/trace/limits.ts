@@ -1,0 +1,11 @@
+/** Work is limited by count, not by clock, so that verdicts are the same on every machine. */
+
+export const MAX_STEPS = 30_000;
+export const MAX_NESTING = 500;
+export const MAX_CALL_DEPTH = 20;
+export const MAX_TEXT_LENGTH = 10_000;
+export const MAX_LIST_LENGTH = 64;
+export const MAX_WRITES_PER_SITE = 24;
+
+/** Ends a run. What it recorded until then still holds. */
+export class LimitReached extends Error {}

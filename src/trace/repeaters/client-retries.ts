@@ -1,0 +1,57 @@
+import type { Sample } from '../../catalog/failures.js';
+import type { ClientRetry, FailedRequest } from '../../catalog/types.js';
+import { readPath, type Found } from '../effects/external-call.js';
+import { callValue } from '../language/calls.js';
+import { awaitValue } from '../language/promises.js';
+import { isCallable, isNullish, truthOf } from '../values/choices.js';
+import { bool, derive, FALSE } from '../values/create.js';
+import { Origin, type Place, type Value } from '../values/types.js';
+import { argumentsFor, type Attempt } from './roles.js';
+
+/** Asks a client's retry logic, as the catalog describes it, whether it sends a failed request again. */
+
+/** A retry policy with the options that it was given, most specific first. */
+export interface ConfiguredRetry {
+  readonly retry: ClientRetry;
+  readonly options: readonly Found[];
+  /** The call that turned it on. */
+  readonly place: Place;
+}
+
+export function findOption({ options }: ConfiguredRetry, name: string, { run }: Pick<Attempt, 'run'>): Found | undefined {
+  const found = options.flatMap((layer) => readPath(run, layer, name));
+  return found.find(({ hidden }) => !hidden);
+}
+
+function plain(value: Value): unknown {
+  if (value.kind === 'constant') return value.value;
+  if (value.kind === 'object' && value.shape === 'array') return Array.from(value.props.values(), (each) => plain(each.value));
+  // An amount or a flag that cannot be read is taken as set.
+  return isCallable(value) || value.kind === 'object' ? true : 1;
+}
+
+export function resends(configured: ConfiguredRetry, method: string, sample: Sample, attempt: Attempt): Value {
+  const { run } = attempt;
+  const doubts: Value[] = [];
+  const request: FailedRequest = {
+    method,
+    failure: sample.kind,
+    status: sample.status,
+    option(name) {
+      const found = findOption(configured, name, attempt);
+      return found && plain(found.value);
+    },
+    ask(name, roles, awaited) {
+      const callback = findOption(configured, name, attempt)?.value;
+      if (!callback || !(isCallable(callback) || (callback.kind === 'unknown' && awaited))) return undefined;
+      const call = (): Value => callValue(run, callback, argumentsFor(roles, attempt), configured.place);
+      const answer = run.attempt(() => (awaited ? awaitValue(run, call()) : call()), () => FALSE);
+      if (truthOf(answer) === undefined) doubts.push(answer);
+      return isNullish(answer) ? undefined : truthOf(answer) !== false;
+    },
+  };
+  if (!configured.retry.resends(request)) return FALSE;
+  // Options that cannot be read may turn the retries off.
+  const isUnread = configured.options.some(({ value, hidden }) => value.kind === 'unknown' && !hidden) && configured.retry.attachedBy;
+  return isUnread ? derive('options', [], { origins: Origin.Failure }) : (doubts[0] ?? bool(true));
+}

@@ -1,0 +1,66 @@
+import { assumedTruth, meet, testsBetween, type Path } from './path.js';
+import { oneOf, whenTruthy } from './values/choices.js';
+import type { Cell, Value } from './values/types.js';
+
+/** The assignments made so far, latest first. Branches share what they have in common. */
+export interface Store {
+  readonly cell: Cell;
+  readonly value: Value;
+  readonly earlier: Store | undefined;
+  readonly size: number;
+}
+
+export interface State {
+  readonly path: Path;
+  readonly store: Store | undefined;
+  /** It has passed through the call under test. */
+  readonly committed: boolean;
+}
+
+export interface Outcome {
+  readonly state: State | undefined;
+  readonly value: Value;
+}
+
+export function stored(store: Store | undefined, cell: Cell): Value {
+  for (let entry = store; entry; entry = entry.earlier) if (entry.cell === cell) return entry.value;
+  return cell.value;
+}
+
+export function withValue(earlier: Store | undefined, cell: Cell, value: Value): Store {
+  return { cell, value, earlier, size: (earlier?.size ?? 0) + 1 };
+}
+
+/** The part that two stores share. The cells assigned since then are added to `differing`. */
+function sharedPart(first: Store | undefined, second: Store | undefined, differing: Set<Cell>): Store | undefined {
+  let [a, b] = [first, second];
+  while (a !== b) {
+    if ((a?.size ?? 0) < (b?.size ?? 0)) [a, b] = [b, a];
+    differing.add(a!.cell);
+    a = a!.earlier;
+  }
+  return a;
+}
+
+function narrowed(value: Value, { path }: State): Value {
+  const isOpen = value.kind === 'oneOf' || (value.kind === 'unknown' && !value.truthy);
+  return isOpen && assumedTruth(path, value) ? whenTruthy(value) : value;
+}
+
+/** Joins branches into one state, in which whatever differs is one of its values on each. */
+export function merge(states: readonly State[], values: readonly Value[]): Outcome {
+  const paths = states.map((state) => state.path);
+  let tests: Value[] | undefined;
+  const joined = (each: readonly Value[]): Value =>
+    each.every(({ id }) => id === each[0]!.id)
+      ? each[0]!
+      : oneOf(
+          each.map((value, i) => narrowed(value, states[i]!)),
+          (tests ??= testsBetween(paths)),
+        );
+
+  const differing = new Set<Cell>();
+  let store = states.map((state) => state.store).reduce((a, b) => sharedPart(a, b, differing));
+  for (const cell of differing) store = withValue(store, cell, joined(states.map((state) => stored(state.store, cell))));
+  return { state: { path: meet(paths), store, committed: states[0]!.committed }, value: joined(values) };
+}
