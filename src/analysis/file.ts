@@ -24,7 +24,9 @@ export class LintedFile implements World {
     readonly catalog: Catalog,
     private readonly cwd: string,
   ) {
-    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) => this.explain(undefined, () => `limit: ${limit}`));
+    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) =>
+      this.explain(undefined, () => `limit: ${limit}`),
+    );
     this.inventory = new Inventory(module);
   }
 

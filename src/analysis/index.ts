@@ -10,7 +10,10 @@ let current: { ast: object; file: LintedFile } | undefined;
  * The listeners of a rule that asks its question when the walk is over. All rules share one analysis, and the first
  * to come gathers the syntax for it.
  */
-export function afterWalk(context: Readonly<TSESLint.RuleContext<string, readonly unknown[]>>, ask: (file: LintedFile) => void): TSESLint.RuleListener {
+export function afterWalk(
+  context: Readonly<TSESLint.RuleContext<string, readonly unknown[]>>,
+  ask: (file: LintedFile) => void,
+): TSESLint.RuleListener {
   const { sourceCode, settings, physicalFilename, cwd } = context;
   const isFirst = current?.ast !== sourceCode.ast;
   if (isFirst) {

@@ -3,7 +3,15 @@ import { exportsOf } from '../modules/exports.js';
 import type { SourceModule } from '../modules/source-module.js';
 import { declarationsIn } from '../syntax/declarations.js';
 import { functionName, withCasts } from '../syntax/functions.js';
-import { contains, lastName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../syntax/nodes.js';
+import {
+  contains,
+  lastName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type LoopNode,
+  type Node,
+} from '../syntax/nodes.js';
 import { findNode } from '../syntax/walk.js';
 
 function groupBy<T>(items: readonly T[], nameOf: (item: T) => string | undefined): Map<string, T[]> {
@@ -106,8 +114,14 @@ export class Inventory {
     let node: Node | null | undefined = declaration?.kind === 'variable' ? declaration.declarator.init : undefined;
     while (node && (node = unwrap(node))) {
       const source: Node | undefined = node.type === 'CallExpression' ? node.arguments[0] : undefined;
-      if (node.type === 'CallExpression' && lastName(node.callee) === 'require') return source?.type === 'Literal' ? String(source.value) : undefined;
-      node = node.type === 'MemberExpression' ? node.object : node.type === 'CallExpression' && lastName(node.callee).startsWith('_') ? source : undefined;
+      if (node.type === 'CallExpression' && lastName(node.callee) === 'require')
+        return source?.type === 'Literal' ? String(source.value) : undefined;
+      node =
+        node.type === 'MemberExpression'
+          ? node.object
+          : node.type === 'CallExpression' && lastName(node.callee).startsWith('_')
+            ? source
+            : undefined;
     }
     return undefined;
   }

@@ -49,11 +49,15 @@ export function ownFaults<F extends Fault>(file: LintedFile, sites: readonly Sit
   const callersSpare = (fault: F, owner: FunctionNode | undefined): boolean => {
     const callers = owner && file.inventory.isPrivate(owner) ? file.inventory.callersOf(owner) : [];
     if (callers.length === 0 || callers.length > MAX_CALLERS) return false;
-    return callers.map((call) => file.sites.at(call)).every((caller) => caller.trace({}).complete && !ask(caller).some((each) => isSameFault(each, fault)));
+    return callers
+      .map((call) => file.sites.at(call))
+      .every((caller) => caller.trace({}).complete && !ask(caller).some((each) => isSameFault(each, fault)));
   };
 
   const isOwn = (site: Site, fault: F): boolean => {
-    const reason = helperShows(fault) ? 'a helper shows it alone' : site.kind === 'code' && callersSpare(fault, site.owner) && 'no caller shows it';
+    const reason = helperShows(fault)
+      ? 'a helper shows it alone'
+      : site.kind === 'code' && callersSpare(fault, site.owner) && 'no caller shows it';
     if (reason) file.explain(fault.node, () => `\`${fault.write.label}\` is not reported here: ${reason}`);
     return !reason;
   };

@@ -1,7 +1,7 @@
-import { contains, dottedName, type Node } from '../syntax/nodes.js';
-import { withCasts } from '../syntax/functions.js';
+import { contains, dottedName, isFunction, type Node } from '../syntax/nodes.js';
+import { enclosing, withCasts } from '../syntax/functions.js';
 import { labelOf } from '../trace/effects/rows.js';
-import type { Effect, Key } from '../trace/trace.js';
+import type { Effect, Key, Trace } from '../trace/trace.js';
 import { optionsOf } from '../trace/values/choices.js';
 import { Origin, type Frame, type Place } from '../trace/values/types.js';
 import type { LintedFile } from './file.js';
@@ -39,7 +39,8 @@ export function sharedFrames(first: Place, second: Place): Frame[] {
 function withFallbacks(start: Node): Node {
   let node = start;
   for (let outer = withCasts(node).parent; outer; outer = withCasts(node).parent) {
-    const isChoice = outer.type === 'LogicalExpression' || (outer.type === 'ConditionalExpression' && outer.test !== node);
+    const isChoice =
+      outer.type === 'LogicalExpression' || (outer.type === 'ConditionalExpression' && outer.test !== node);
     if (!isChoice && outer.type !== 'AwaitExpression') break;
     node = outer;
   }
@@ -58,4 +59,18 @@ export function keyPlace({ value, place }: Key, write: Effect): Place {
 export function keyLanding(file: LintedFile, site: Site, key: Key, write: Effect): Node {
   const place = keyPlace(key, write);
   return place.frame.module === file.module ? withFallbacks(place.node) : landing(site, place);
+}
+
+/** The handler that swallows a look-up's failure, or the condition that takes its error status for an answer. */
+export function swallowingPlace(file: LintedFile, site: Site, { events }: Trace, lookup: Effect): Node {
+  const after = events.slice(lookup.time);
+  const event =
+    after.find(({ kind }) => kind === 'caught') ??
+    after.find(({ kind, values }) => kind === 'return' && !(values[0]!.origins & Origin.Failure));
+  if (event?.place.frame.module !== file.module) return landing(site, lookup.place);
+  const { node } = event.place;
+  if (event.kind === 'caught')
+    return node.type === 'CallExpression' ? node.arguments.at(-1)! : node.type === 'IfStatement' ? node.test : node;
+  const condition = enclosing(node, (each) => each.type === 'IfStatement' || isFunction(each));
+  return condition?.type === 'IfStatement' ? condition.test : landing(site, lookup.place);
 }

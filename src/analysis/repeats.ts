@@ -50,10 +50,19 @@ const SAYS_IF_REPEATABLE = /idempoten|safe|retr(?:y|i)able|repeatable|(?:can|sho
  * repeat. Then only a caller can tell.
  */
 function hangsOnCaller(first: Effect, second: Effect): boolean {
-  const comparesText = (test: Value): boolean => test.kind === 'unknown' && test.parts.some((part) => stringOf(part) !== undefined);
+  const comparesText = (test: Value): boolean =>
+    test.kind === 'unknown' && test.parts.some((part) => stringOf(part) !== undefined);
   const choosers = atomsIn(testsOn(first.path).filter(comparesText));
-  const later = collect(testsOn(second.path, first.path), (value) => value.kind === 'unknown' && value.atom && value, influencesOn);
-  return later.some((atom) => atom.origins & Origin.Input && (choosers.has(atom.id) || SAYS_IF_REPEATABLE.test(atom.member ?? atom.access?.path ?? '')));
+  const later = collect(
+    testsOn(second.path, first.path),
+    (value) => value.kind === 'unknown' && value.atom && value,
+    influencesOn,
+  );
+  return later.some(
+    (atom) =>
+      atom.origins & Origin.Input &&
+      (choosers.has(atom.id) || SAYS_IF_REPEATABLE.test(atom.member ?? atom.access?.path ?? '')),
+  );
 }
 
 export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>): boolean {
@@ -98,7 +107,11 @@ export function successLeaves({ site, first, repeater }: Repeat): boolean {
 export function lookupsGuarding(effect: Effect, trace: Trace, origin: number, since?: Path): Effect[] {
   if (!(effect.path.sometimes & origin)) return [];
   const tests = assumptionsOn([effect.path], since).flatMap((step) => (step.origins & origin ? [step.fork!.test] : []));
-  const routes = collect(tests, (value) => value.kind === 'unknown' && (value.origins & origin) !== 0 && value.lookup, influencesOn);
+  const routes = collect(
+    tests,
+    (value) => value.kind === 'unknown' && (value.origins & origin) !== 0 && value.lookup,
+    influencesOn,
+  );
   return trace.effects.filter(({ kind, route }) => kind === 'lookup' && routes.includes(route));
 }
 
@@ -118,10 +131,16 @@ export function looksFor(lookup: Effect, write: Effect): boolean {
 
 function handlersAround({ node, frame }: Place): Node[] {
   return ancestorsOf(frame.module.program!, node).flatMap((ancestor): Node[] => {
-    if (ancestor.type === 'TryStatement' && ancestor.handler && contains(ancestor.block, node)) return [ancestor.handler];
-    if (ancestor.type === 'CallExpression' && lastName(ancestor.callee) === 'catch') return ancestor.arguments.slice(0, 1);
+    if (ancestor.type === 'TryStatement' && ancestor.handler && contains(ancestor.block, node))
+      return [ancestor.handler];
+    if (ancestor.type === 'CallExpression' && lastName(ancestor.callee) === 'catch')
+      return ancestor.arguments.slice(0, 1);
     const isJustAfter = (each: Node): boolean => each.type === 'IfStatement' && each.range[0] > node.range[1];
-    return ancestor.type === 'BlockStatement' && ancestor === frame.fn?.body ? [] : ancestor.type === 'BlockStatement' ? ancestor.body.filter(isJustAfter) : [];
+    return ancestor.type === 'BlockStatement' && ancestor === frame.fn?.body
+      ? []
+      : ancestor.type === 'BlockStatement'
+        ? ancestor.body.filter(isJustAfter)
+        : [];
   });
 }
 
@@ -132,7 +151,9 @@ export function handlesAlreadyExists({ first }: Repeat): boolean {
       if (node.type !== 'IfStatement' || !ALREADY_EXISTS.test(textOf(place.frame.module, node.test))) return false;
       const [test, branch] = [node.test, node.consequent].map((each) => textOf(place.frame.module, each));
       if (/\b5\d\d\b|timeout|retry/i.test(test!)) return false;
-      return /^!|!==?/.test(test!) ? /\bthrow\b/.test(branch!) : /\b(?:return|break)\b/.test(branch!) || !/\b(?:throw|continue)\b/.test(branch!);
+      return /^!|!==?/.test(test!)
+        ? /\bthrow\b/.test(branch!)
+        : /\b(?:return|break)\b/.test(branch!) || !/\b(?:throw|continue)\b/.test(branch!);
     };
     return handlersAround(place).some((handler) => findNode(handler, isHandled));
   });

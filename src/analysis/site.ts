@@ -44,8 +44,10 @@ export class Site {
   /** The writes or look-ups that are reached when nothing fails. */
   effects(kind: Effect['kind']): Effect[] {
     const byRoute = new Map<number, Effect>();
-    for (const effect of this.trace({}).effects) if (effect.kind === kind && !byRoute.has(effect.route)) byRoute.set(effect.route, effect);
-    if (byRoute.size > MAX_WRITES_PER_SITE) this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
+    for (const effect of this.trace({}).effects)
+      if (effect.kind === kind && !byRoute.has(effect.route)) byRoute.set(effect.route, effect);
+    if (byRoute.size > MAX_WRITES_PER_SITE)
+      this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
     return [...byRoute.values()].slice(0, MAX_WRITES_PER_SITE);
   }
 }
@@ -61,7 +63,11 @@ function runExpression(node: Node, scope: Scope): void {
 }
 
 function bodyEntry(module: SourceModule, { body }: FunctionNode): Entry {
-  return { module, node: body, start: (scope) => (body.type === 'BlockStatement' ? execute(body, scope) : leaveWith('return', body, body, scope)) };
+  return {
+    module,
+    node: body,
+    start: (scope) => (body.type === 'BlockStatement' ? execute(body, scope) : leaveWith('return', body, body, scope)),
+  };
 }
 
 /** Makes sites of code, one for each node. */
@@ -80,7 +86,11 @@ export class Sites {
 
   /** A statement or an expression of the linted file. */
   at(node: Node): Site {
-    const start = (scope: Scope): void => (node.type.endsWith('Statement') ? execute(node, scope) : runExpression(node, scope));
-    return this.#get(node, () => new Site(this.world, { module: this.world.project.linted, node, start }, enclosingFunction(node)));
+    const start = (scope: Scope): void =>
+      node.type.endsWith('Statement') ? execute(node, scope) : runExpression(node, scope);
+    return this.#get(
+      node,
+      () => new Site(this.world, { module: this.world.project.linted, node, start }, enclosingFunction(node)),
+    );
   }
 }

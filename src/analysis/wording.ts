@@ -7,6 +7,8 @@ import { generatedIn } from '../trace/values/inspect.js';
 import type { Place } from '../trace/values/types.js';
 import type { LintedFile } from './file.js';
 import { calleeLabel, isInSite, keyPlace, landing, stackOf } from './places.js';
+import type { Collapse } from './questions/collapses.js';
+import type { StandingRetry } from './questions/standing-retries.js';
 import type { Repeat } from './repeats.js';
 import type { Site } from './site.js';
 
@@ -32,16 +34,17 @@ function elsewhere(file: LintedFile, site: Site, place: Place): string {
   return isInSite(site, place) || site.kind === 'client' ? '' : ` (${file.locate(place.frame.module, place.node)})`;
 }
 
-export interface WriteWords {
+export type WriteWords = {
   write: string;
   harm: string;
   /** Says so when "this is a write" rests on a name alone. */
   caveat: string;
-}
+};
 
 export function describeWrite(file: LintedFile, site: Site, write: Effect): WriteWords {
   return {
-    write: site.kind === 'client' ? 'A POST through this client' : quote(write.label) + elsewhere(file, site, write.place),
+    write:
+      site.kind === 'client' ? 'A POST through this client' : quote(write.label) + elsewhere(file, site, write.place),
     harm: HARM[write.stake],
     caveat: write.evidence === 'name' ? ` (${quote(write.label)} is taken for a write by its name alone.)` : '',
   };
@@ -52,9 +55,14 @@ export function repeaterInSite({ site, repeater, first, second }: Repeat): { nam
   const turn = stackOf(second.place).findLast(({ node }) => !stackOf(first.place).some((each) => each.node === node));
   const place = repeater?.place ?? turn ?? second.place;
   const node = landing(site, place);
-  if (repeater && (node === place.node || repeater.kind !== 'loop' && repeater.kind !== 'wrapper')) return { name: repeater.name, node, place };
+  if (repeater && (node === place.node || (repeater.kind !== 'loop' && repeater.kind !== 'wrapper')))
+    return { name: repeater.name, node, place };
   const isSecondCall = node === second.place.node || (!repeater && node === place.node);
-  return { name: isSecondCall ? `the call on line ${node.loc?.start.line}` : quote(calleeLabel(node) || 'its wrapper'), node, place };
+  return {
+    name: isSecondCall ? `the call on line ${node.loc?.start.line}` : quote(calleeLabel(node) || 'its wrapper'),
+    node,
+    place,
+  };
 }
 
 export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & { repeater: string; failure: string } {
@@ -77,4 +85,39 @@ export function describeKeySource(file: LintedFile, site: Site, key: Key, write:
 export function keyOr(write: Effect, otherwise: string, key = 'one idempotency key with every attempt'): string {
   if (write.takesKey === false) return otherwise[0]!.toUpperCase() + otherwise.slice(1);
   return write.takesKey ? `Send ${key}, or ${otherwise}` : `Send ${key} if the API takes one, or ${otherwise}`;
+}
+
+export function keyCure(repeat: Repeat): string {
+  const { repeater, site } = repeat;
+  if (repeater?.engine) return repeater.engine.cure;
+  if (repeater?.kind === 'client') return 'Set the key only when the request has none yet.';
+  if (site.trace({}).returnedFunction) return 'Make the key once for each action, and pass it to the retried function.';
+  const isBeforeCall = site.node.type.endsWith('Expression') || repeater?.place.node === site.node;
+  return isBeforeCall && repeater
+    ? `Make the key once, before ${repeaterInSite(repeat).name}.`
+    : 'Make the key once, and pass it to every attempt.';
+}
+
+export function uncheckedCure({ first, repeater }: Repeat): string {
+  const cure = `${keyOr(first, 'look for its result before trying again')}.`;
+  return repeater?.engine && first.takesKey !== false ? `${cure} ${repeater.engine.cure}` : cure;
+}
+
+export function describeCollapse(
+  file: LintedFile,
+  { site, write, sample, place }: Collapse,
+): WriteWords & { handler: string; failure: string } {
+  const location = elsewhere(file, site, place);
+  return {
+    ...describeWrite(file, site, write),
+    handler: location ? `its handler${location}` : 'this handler',
+    failure: describeSample(sample),
+  };
+}
+
+export function describeStandingRetry({
+  retry,
+  sample,
+}: StandingRetry): Record<'repeater' | 'failure' | 'cure', string> {
+  return { repeater: retry.name, failure: describeSample(sample), cure: retry.cure };
 }

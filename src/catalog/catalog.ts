@@ -25,7 +25,9 @@ export class Catalog {
   /** The team's entries that go by the name at the call. */
   readonly taughtByName: readonly Library[];
   readonly withShapes = LIBRARIES.filter((library) => library.shapes);
-  readonly subclassMethods = new Set(LIBRARIES.flatMap(({ toolClasses, jobs }) => (toolClasses ?? jobs?.subclasses)?.method ?? []));
+  readonly subclassMethods = new Set(
+    LIBRARIES.flatMap(({ toolClasses, jobs }) => (toolClasses ?? jobs?.subclasses)?.method ?? []),
+  );
   readonly #taughtByPackage: readonly Library[];
   readonly #keyNames: ReadonlySet<string>;
   readonly #bySource = new Map<string, readonly Library[]>();
@@ -50,7 +52,9 @@ export class Catalog {
   /** Whether the catalog speaks for an import, so that its source is not read even where it could be. */
   describes(source: string, imported: string): boolean {
     const isWhole = imported === '*' || imported === 'default';
-    return this.librariesFor(source).some((library) => !library.taughtExport || isWhole || library.taughtExport === imported);
+    return this.librariesFor(source).some(
+      (library) => !library.taughtExport || isWhole || library.taughtExport === imported,
+    );
   }
 
   isTaught(library: Library): boolean {

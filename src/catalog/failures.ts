@@ -30,7 +30,12 @@ export function describeSample({ kind, status }: Sample): string {
   return kind === 'timeout' ? 'a timeout' : 'a lost connection';
 }
 
-export function throws(name: string, message: string, fields: ErrorShape['fields'] = {}, ...classes: string[]): Outcome {
+export function throws(
+  name: string,
+  message: string,
+  fields: ErrorShape['fields'] = {},
+  ...classes: string[]
+): Outcome {
   return { throws: { classes: [name, ...classes], fields: { name, message, ...fields } } };
 }
 
@@ -66,4 +71,5 @@ export const CLASS_NAMES: Readonly<Record<FailureKind, RegExp>> = {
 };
 
 /** Fields by which an unknown library may classify its errors. */
-export const CLASSIFYING_FIELD = /retry(?!_?after)|retriable|transient|temporary|ambiguous|sent|outcome|permanent|fatal/i;
+export const CLASSIFYING_FIELD =
+  /retry(?!_?after)|retriable|transient|temporary|ambiguous|sent|outcome|permanent|fatal/i;

@@ -39,7 +39,9 @@ export function postIsHarmless(url: string): boolean {
   if (last.some((word) => /^(?:create|send|add|post)$/.test(word))) return false;
   if (last[0] === 'capture' && /payment|charge|order|authoriz/i.test(url)) return false;
   if (READING_WORDS.has(last[0]!) || READING_WORDS.has(last.at(-1)!) || READING_HOST.test(url)) return true;
-  return !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!));
+  return (
+    !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!))
+  );
 }
 
 /** Whether the name of a variable that holds a URL says that a POST to it is harmless. */
@@ -70,7 +72,9 @@ export function effectOfSql(text: string): TextEffect | undefined {
   if (/\binsert\s+into\b/i.test(sql)) {
     return /\bon\s+(?:conflict|duplicate\s+key)\b|\bnot\s+exists\b/i.test(sql) ? 'converges' : 'write';
   }
-  return /^[\s(]*(?:select|with)\b/i.test(sql) && !/\b(?:update\s+\S+\s+set|delete\s+from)\b/i.test(sql) ? 'read' : 'converges';
+  return /^[\s(]*(?:select|with)\b/i.test(sql) && !/\b(?:update\s+\S+\s+set|delete\s+from)\b/i.test(sql)
+    ? 'read'
+    : 'converges';
 }
 
 /** The columns that an INSERT names. */

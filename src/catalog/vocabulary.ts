@@ -35,12 +35,14 @@ const CONVERGING_VERBS = set(`update set put patch upsert delete remove cancel a
   clear close revoke save sync`);
 
 const MODEL_RECEIVER = /^(?:anthropic|claude|openai|llm|ai|model|groq|gemini|mistral|bedrock)$/;
-const LOCAL_RECEIVER = /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter)$/i;
+const LOCAL_RECEIVER =
+  /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter)$/i;
 
 export function stakeOfWords(words: readonly string[]): Stake | undefined {
   const nouns = words.map(singular);
   const phrase = nouns.join(' ');
-  if (/payment (?:method|link|session|intent|collection|provider|term|plan|profile|source)$/.test(phrase)) return 'record';
+  if (/payment (?:method|link|session|intent|collection|provider|term|plan|profile|source)$/.test(phrase))
+    return 'record';
   if (/(?:credit note|bank transaction|ledger entry)$/.test(phrase)) return 'money';
   if (/calendar event$|pull request$/.test(phrase)) return 'record';
   const noun = nouns.at(-1) ?? '';
@@ -61,10 +63,12 @@ export function stakeOfName(dotted: string): Stake | undefined {
   const receiver = names.at(-2) ?? '';
   if (!WRITE_VERBS.has(verb) && !MONEY_VERBS.has(verb)) return undefined;
   if (LOCAL_RECEIVER.test(receiver) || names.some((name) => MODEL_RECEIVER.test(name))) return undefined;
-  if (MONEY_VERBS.has(verb) && (rest.length === 0 ? receiver : /^(?:card|customer|order|user)$/.test(rest[0]!))) return 'money';
+  if (MONEY_VERBS.has(verb) && (rest.length === 0 ? receiver : /^(?:card|customer|order|user)$/.test(rest[0]!)))
+    return 'money';
 
   const subject = rest.length > 0 ? rest : wordsOf(receiver).filter((word) => !/^(?:api|service|client)$/.test(word));
-  if (rest.length === 0 && SENDING_VERBS.has(verb) && /mailer$|mail$|smtp|sms|webhook/i.test(receiver)) return 'message';
+  if (rest.length === 0 && SENDING_VERBS.has(verb) && /mailer$|mail$|smtp|sms|webhook/i.test(receiver))
+    return 'message';
   if (rest.length === 0 && verb !== 'create' && !SENDING_VERBS.has(verb)) return undefined;
   const stake = stakeOfWords(subject);
   const noun = singular(subject.at(-1) ?? '');
@@ -91,20 +95,26 @@ export function soundsHarmless(dotted: string): boolean {
   return READ_VERBS.has(verb) || HARMLESS_VERBS.has(verb) || CONVERGING_VERBS.has(verb);
 }
 
-const GENERIC = set(`this api client service rest sdk basic batch do for by and or with to from the all one many first unique new
+const GENERIC =
+  set(`this api client service rest sdk basic batch do for by and or with to from the all one many first unique new
   prisma db tx data id http https www com example repo owner await user json page per true v provider`);
 
 /** The things that a dotted name or a URL speaks of, in the singular. */
 export function nounsOf(text: string): string[] {
   const isVerb = (word: string): boolean => READ_VERBS.has(word) || (WRITE_VERBS.has(word) && !stakeOfWords([word]));
   const path = text.replace(/^[a-z]+:\/\/[^/]*/, '').replace(/\?.*/s, '');
-  return wordsOf(path).map(singular).filter((word) => word.length > 1 && !GENERIC.has(word) && !isVerb(word));
+  return wordsOf(path)
+    .map(singular)
+    .filter((word) => word.length > 1 && !GENERIC.has(word) && !isVerb(word));
 }
 
-export const SPEAKS_OF_EXISTENCE = /exist|already|duplicate|dedup|previous|reconcil|(?:is|was|has)(?:Been)?(?:Sent|Filed|Paid|Created|Posted)/i;
+export const SPEAKS_OF_EXISTENCE =
+  /exist|already|duplicate|dedup|previous|reconcil|(?:is|was|has)(?:Been)?(?:Sent|Filed|Paid|Created|Posted)/i;
 /** A look-up of an email's template is no look-up of the email. */
-export const QUALIFIES = /^(?:pref|preference|setting|template|config|account|limit|quota|address|method|type|permission)$/;
-export const VERDICT_UNKNOWN = /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt)$/i;
+export const QUALIFIES =
+  /^(?:pref|preference|setting|template|config|account|limit|quota|address|method|type|permission)$/;
+export const VERDICT_UNKNOWN =
+  /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt)$/i;
 
 /** Look-ups that prepare a request and say nothing about an earlier one. */
 export const PREPARATION = /token|auth|credential|secret|config|setting|client|blockhash|nonce|session/i;
@@ -112,16 +122,19 @@ export const PREPARATION = /token|auth|credential|secret|config|setting|client|b
 export const LOGGING =
   /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*)$/;
 
-export const GENERATOR_NAME = /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID))$/;
+export const GENERATOR_NAME =
+  /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID))$/;
 
 export const RETRY_WRAPPER = /retry|retries|retrying|retriable|backoff/i;
 /** A wrapper named for a rejection repeats only that. */
-export const NARROW_RETRY_WRAPPER = /deadlock|conflict|ratelimit|rate_limit|throttl|429|401|auth|serializ|lock|unique|busy/i;
+export const NARROW_RETRY_WRAPPER =
+  /deadlock|conflict|ratelimit|rate_limit|throttl|429|401|auth|serializ|lock|unique|busy/i;
 export const RETRY_FILTER_OPTION = /should|retry(?:If|On|When|able|Condition)|^when$|filter|^is[A-Z]/;
 export const RETRY_COUNT_OPTION = /^(?:max)?(?:retries|retryCount)$/i;
 export const ATTEMPT_COUNT_OPTION = /^(?:max)?(?:attempts|tries)$/i;
 
-export const UNDO = /^(?:hard|soft)?(?:delete|destroy|remove|release|clear|cancel|rollback|revert|restore|refund|undo|unreserve|void)/i;
+export const UNDO =
+  /^(?:hard|soft)?(?:delete|destroy|remove|release|clear|cancel|rollback|revert|restore|refund|undo|unreserve|void)/i;
 /** Clean-up that is right whatever became of the write. */
 export const TIDYING =
   /timeout|timer|interval|listener|te?mp|file|dir|cache|cookie|conn|client|pool|stream|typing|reaction|spinner|toast|loading|mutex|semaphore|reader/i;

@@ -5,7 +5,8 @@ const OPENERS = '([{';
 const CLOSERS = ')]}';
 
 /** Signs that nest without brackets: `!!!x`, `a = b = c`, `a ? b : c ? d : e`, `else if`, `<a><b>`. */
-const NESTING_SIGN = /[()[\]{};,!~?=<+\-*&|.`]|\b(?:else|if|do|for|while|new|await|typeof|void|delete|yield|keyof|as)\b|\w:/g;
+const NESTING_SIGN =
+  /[()[\]{};,!~?=<+\-*&|.`]|\b(?:else|if|do|for|while|new|await|typeof|void|delete|yield|keyof|as)\b|\w:/g;
 
 /**
  * Estimates from above how deep a parser must recurse: the open brackets, plus the operators and keywords

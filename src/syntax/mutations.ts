@@ -31,7 +31,7 @@ function changesIn(start: Node, add: (name: string, direct: boolean) => void): v
  * For each variable or `this.field`, the statements of a block that may set it up after its declaration:
  * `headers.key = k`, `client.use(hook)`, `addRetries(client)`.
  */
-export const setupsIn = perNode((block: Node): ReadonlyMap<string, Setup[]> => {
+export const setupsIn: (block: Node) => ReadonlyMap<string, Setup[]> = perNode((block) => {
   const setups = new Map<string, Setup[]>();
   for (const statement of statementsOf(block)) {
     const add = (name: string, direct: boolean): void => {
@@ -51,13 +51,14 @@ export const setupsIn = perNode((block: Node): ReadonlyMap<string, Setup[]> => {
 });
 
 /** Every assignment to a variable or a `this.field` anywhere in a tree, nested functions included. */
-export const assignmentsIn = perNode((root: Node): ReadonlyMap<string, Node[]> => {
+export const assignmentsIn: (root: Node) => ReadonlyMap<string, Node[]> = perNode((root) => {
   const assignments = new Map<string, Node[]>();
   walk(root, (node) => {
     if (node.type !== 'AssignmentExpression' && node.type !== 'UpdateExpression') return;
     const target = unwrap(node.type === 'AssignmentExpression' ? node.left : node.argument);
     if (target.type === 'MemberExpression' && target.object.type !== 'ThisExpression') return;
-    for (const name of assignedNames(target)) (assignments.get(name) ?? assignments.set(name, []).get(name)!).push(node);
+    for (const name of assignedNames(target))
+      (assignments.get(name) ?? assignments.set(name, []).get(name)!).push(node);
   });
   return assignments;
 });

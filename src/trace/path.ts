@@ -18,7 +18,16 @@ export interface Path {
 
 const NO_WAYS: readonly Path[] = [];
 
-export const START: Path = { parent: undefined, depth: 0, fork: undefined, side: true, origins: 0, ways: NO_WAYS, always: 0, sometimes: 0 };
+export const START: Path = {
+  parent: undefined,
+  depth: 0,
+  fork: undefined,
+  side: true,
+  origins: 0,
+  ways: NO_WAYS,
+  always: 0,
+  sometimes: 0,
+};
 
 export function assume(parent: Path, fork: Path['fork'], side: boolean, origins: number): Path {
   const [always, sometimes] = [parent.always | origins, parent.sometimes | origins];

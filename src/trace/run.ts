@@ -25,7 +25,15 @@ export interface Exit extends Outcome {
  * and joins them. Once it reaches the call under test, it drops every branch that did not.
  */
 export class Run {
-  readonly trace: Trace = { effects: [], first: undefined, repeats: [], events: [], raced: false, returnedFunction: false, complete: true };
+  readonly trace: Trace = {
+    effects: [],
+    first: undefined,
+    repeats: [],
+    events: [],
+    raced: false,
+    returnedFunction: false,
+    complete: true,
+  };
   /** Undefined where no branch arrives. */
   state: State | undefined = { path: START, store: undefined, committed: false };
   exits: Exit[] = [];

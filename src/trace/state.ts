@@ -61,6 +61,7 @@ export function merge(states: readonly State[], values: readonly Value[]): Outco
 
   const differing = new Set<Cell>();
   let store = states.map((state) => state.store).reduce((a, b) => sharedPart(a, b, differing));
-  for (const cell of differing) store = withValue(store, cell, joined(states.map((state) => stored(state.store, cell))));
+  for (const cell of differing)
+    store = withValue(store, cell, joined(states.map((state) => stored(state.store, cell))));
   return { state: { path: meet(paths), store, committed: states[0]!.committed }, value: joined(values) };
 }

@@ -1,11 +1,11 @@
-import type { Sample } from '../../catalog/failures.js';
+import { answered, type Sample } from '../../catalog/failures.js';
 import { CONNECTION_TEST } from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
 import { functionName } from '../../syntax/functions.js';
 import { contains, isFunction, type Node } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import type { Effect, Event, Trace } from '../../trace/trace.js';
-import { textsIn } from '../../trace/values/inspect.js';
+import { propertyOf, textsIn } from '../../trace/values/inspect.js';
 import { Origin, type Place } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
@@ -14,7 +14,14 @@ import { samplesFor } from '../repeats.js';
 import type { Site } from '../site.js';
 import { handlerSites, isUndo } from '../sites/handlers.js';
 import { toolsIn } from '../sites/tools.js';
-import { carriesFailure, isErrorResponse, isFailureValue, namesTimeout, saysUnknown, storesFailure } from './outcomes.js';
+import {
+  carriesFailure,
+  isErrorResponse,
+  isFailureValue,
+  namesTimeout,
+  saysUnknown,
+  storesFailure,
+} from './outcomes.js';
 import { repeatFaults } from './repeated-writes.js';
 
 /** A handler presents a write's ambiguous failure as a plain one. */
@@ -40,7 +47,8 @@ interface Handling {
 function handlingOf(caught: Event): Handling {
   const callback = caught.values[1]?.kind === 'closure' ? caught.values[1] : undefined;
   const node = callback?.node ?? caught.place.node;
-  const isOwn = ({ frame, node: inner }: Place): boolean => (callback ? frame.fn === node : frame === caught.place.frame && contains(node, inner));
+  const isOwn = ({ frame, node: inner }: Place): boolean =>
+    callback ? frame.fn === node : frame === caught.place.frame && contains(node, inner);
   return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
 }
 
@@ -53,18 +61,28 @@ function exitOf({ caught, spot }: Handling, events: readonly Event[], readByMode
     const value = event.values[0]!;
     const isKept = carriesFailure(value, caught.values.slice(0, 1));
     if (event.kind === 'return') {
-      if (from === event.place && (readByModel || !isKept) && isFailureValue(value, readByModel)) return { form: 'return', event, spot: from };
+      if (from === event.place && (readByModel || !isKept) && isFailureValue(value, readByModel))
+        return { form: 'return', event, spot: from };
       continue;
     }
     const next = events[index + 1];
     const isCaughtWithin = next?.kind === 'caught' && spot(next.place) !== undefined;
-    const isRethrown = isKept && value.kind === 'object' && (value.failure !== undefined || [value.id, value.original].includes(caught.values[0]?.id));
-    if (!isCaughtWithin && !isRethrown && (readByModel || !(isKept || namesTimeout(value)))) return { form: 'throw', event, spot: from };
+    const isRethrown =
+      isKept &&
+      value.kind === 'object' &&
+      (value.failure !== undefined || [value.id, value.original].includes(caught.values[0]?.id));
+    if (!isCaughtWithin && !isRethrown && (readByModel || !(isKept || namesTimeout(value))))
+      return { form: 'throw', event, spot: from };
   }
   return undefined;
 }
 
-function findingIn(handling: Handling, events: readonly Event[], trace: Trace, readByModel: boolean): Finding | 'looked up' | undefined {
+function findingIn(
+  handling: Handling,
+  events: readonly Event[],
+  trace: Trace,
+  readByModel: boolean,
+): Finding | 'looked up' | undefined {
   const own = events.filter((event) => handling.spot(event.place) === event.place);
   const undo = own.find(({ kind, name }) => kind === 'call' && isUndo(name));
   const store = own.find(storesFailure);
@@ -79,21 +97,35 @@ function findingIn(handling: Handling, events: readonly Event[], trace: Trace, r
 
 function testsForTimeout({ node, caught }: Handling): boolean {
   const { module } = caught.values[1]?.kind === 'closure' ? caught.values[1].scope.frame : caught.place.frame;
-  const isTest = (each: Node): boolean => (each.type === 'BinaryExpression' || each.type === 'CallExpression') && each.range[1] - each.range[0] < 80 && /(?<!clear|set)timeout|timed.?out|AbortError|ECONNABORTED/i.test(textOf(module, each));
+  const isTest = (each: Node): boolean =>
+    (each.type === 'BinaryExpression' || each.type === 'CallExpression') &&
+    each.range[1] - each.range[0] < 80 &&
+    /(?<!clear|set)timeout|timed.?out|AbortError|ECONNABORTED/i.test(textOf(module, each));
   return findNode(node, isTest) !== undefined;
 }
 
-function hasGround(site: Site, { first, raced, repeats }: Trace, handling: Handling, { form, event }: Finding): boolean {
+function hasGround(
+  site: Site,
+  { first, raced, repeats }: Trace,
+  handling: Handling,
+  { form, event }: Finding,
+): boolean {
   const write = first!;
-  if (write.stake === 'database' || write.stake === 'queue' || write.mayHaveKey || event.path.always & Origin.Failure) return false;
+  if (write.stake === 'database' || write.stake === 'queue' || write.mayHaveKey || event.path.always & Origin.Failure)
+    return false;
   if (site.kind === 'tool' || form === 'undo' || repeats.length > 0) return true;
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
   return write.stake === 'money' || write.hasDeadline === true || raced || testsForTimeout(handling);
 }
 
 function isConnectionTest(write: Effect): boolean {
-  const names = stackOf(write.place).flatMap(({ frame: { fn } }) => (fn?.parent ? (functionName(fn) ?? []) : (fn?.id?.name ?? [])));
-  return names.some((name) => CONNECTION_TEST.test(name)) || textsIn(write.payload).some((text) => /^test(?: \w+)?[.!]?$|is a test/i.test(text));
+  const names = stackOf(write.place).flatMap(({ frame: { fn } }) =>
+    fn?.parent ? (functionName(fn) ?? []) : (fn?.id?.name ?? []),
+  );
+  return (
+    names.some((name) => CONNECTION_TEST.test(name)) ||
+    textsIn(write.payload).some((text) => /^test(?: \w+)?[.!]?$|is a test/i.test(text))
+  );
 }
 
 function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | undefined {
@@ -102,7 +134,8 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
   if (!first || !complete) return undefined;
   const end = site.kind === 'tool' ? trace.events.findIndex(({ kind }) => kind === 'result') + 1 : repeats[0]?.time;
   const events = trace.events.slice(0, end);
-  if (events.some(saysUnknown) && repeats.every(({ repeaters }) => repeaters?.kind === 'tool' || site.kind !== 'tool')) return undefined;
+  if (events.some(saysUnknown) && repeats.every(({ repeaters }) => repeaters?.kind === 'tool' || site.kind !== 'tool'))
+    return undefined;
   const retried = repeats.filter(({ time }) => time <= events.length && (site.kind !== 'tool' || end === 0));
   if (site.kind === 'tool' && end === 0) return undefined;
 
@@ -112,7 +145,12 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
     const finding = findingIn(handling, events.slice(index + 1), trace, site.kind === 'tool');
     if (finding === 'looked up') return undefined;
     // What a retry does between its attempts is the retry's business, unless a helper's result drives it.
-    if (!finding || (retried.length > 0 && (finding.form !== 'return' || sharedFrames(finding.spot, retried[0]!.place).includes(finding.spot.frame)))) continue;
+    if (
+      !finding ||
+      (retried.length > 0 &&
+        (finding.form !== 'return' || sharedFrames(finding.spot, retried[0]!.place).includes(finding.spot.frame)))
+    )
+      continue;
     const isHere = isInSite(site, finding.spot);
     return {
       kind: 'collapse',
@@ -121,7 +159,8 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
       sample,
       form: finding.form,
       node: isHere ? finding.spot.node : landing(site, first.place),
-      handler: isHere && (handling.node.type === 'CatchClause' || isFunction(handling.node)) ? handling.node : undefined,
+      handler:
+        isHere && (handling.node.type === 'CatchClause' || isFunction(handling.node)) ? handling.node : undefined,
       place: finding.spot,
       weak: !hasGround(site, { ...trace, repeats: retried }, handling, finding),
       helpers: sharedFrames(first.place, caught.place),
@@ -132,7 +171,8 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
 
 function faultsAt(file: LintedFile, site: Site): Collapse[] {
   return site.effects('write').flatMap((write) => {
-    const reason = write.key && !write.keyIsAddress ? 'it has a key' : isConnectionTest(write) && 'it is a connection test';
+    const reason =
+      write.key && !write.keyIsAddress ? 'it has a key' : isConnectionTest(write) && 'it is a connection test';
     let found: Collapse | undefined;
     for (const sample of reason ? [] : samplesFor(write).slice(0, 3)) {
       const collapse = collapseAfter(site, write, sample);
@@ -140,7 +180,9 @@ function faultsAt(file: LintedFile, site: Site): Collapse[] {
       found ??= collapse;
     }
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
-      const outcome = found ? 'collapse (strict only)' : `cleared: ${reason || 'no handler makes a plain failure of it'}`;
+      const outcome = found
+        ? 'collapse (strict only)'
+        : `cleared: ${reason || 'no handler makes a plain failure of it'}`;
       return `write \`${write.label}\` under a handler: ${outcome}`;
     });
     return found ? [found] : [];
@@ -148,10 +190,18 @@ function faultsAt(file: LintedFile, site: Site): Collapse[] {
 }
 
 function collapses(file: LintedFile, needsGround: boolean): Collapse[] {
-  const retries = file.ask(repeatFaults).flatMap(({ kind, repeat: { site } }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
+  const retries = file
+    .ask(repeatFaults)
+    .flatMap(({ kind, repeat: { site } }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
   const sites = [...file.ask(toolsIn).map(({ site }) => site), ...handlerSites(file, needsGround), ...retries];
   return ownFaults(file, [...new Set(sites)], faultsAt);
 }
 
 export const groundedCollapses = (file: LintedFile): Collapse[] => collapses(file, true);
 export const allCollapses = (file: LintedFile): Collapse[] => collapses(file, false);
+
+/** The field in which the handler finds the status of a rejection. */
+export function statusFieldOf({ site, write }: Collapse): string {
+  const error = site.after(write, answered(400)).events.find(({ kind }) => kind === 'caught')?.values[0];
+  return !propertyOf(error, 'status') && propertyOf(error, 'statusCode') ? 'statusCode' : 'status';
+}

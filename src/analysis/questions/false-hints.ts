@@ -23,7 +23,10 @@ function writesAgain(site: Site, write: Effect): boolean {
   const { first, repeats } = trace;
   const second = repeats[0];
   if (!first || !second || (first.key && !(first.keyIsAddress && keyChanges({ first, second })))) return false;
-  return !(second.path.sometimes & Origin.Check) || !checksBefore({ first, second, trace }).some((lookup) => looksFor(lookup, first));
+  return (
+    !(second.path.sometimes & Origin.Check) ||
+    !checksBefore({ first, second, trace }).some((lookup) => looksFor(lookup, first))
+  );
 }
 
 /** A POST is a write only for want of other evidence, and the author's hint is other evidence. */
@@ -44,7 +47,18 @@ export function falseHints(file: LintedFile): FalseHint[] {
     const write = writes.find((each) => isSure(each, hint!.name)) ?? writes[0];
     if (!hint || !write) return [];
     const isOwn = isWrittenWith(hint.node, site.node);
-    return [{ kind: 'false hint', site, write, hint: hint.name, node: isOwn ? hint.node : hint.use, isOwn, weak: !isSure(write, hint.name), helpers: [] }];
+    return [
+      {
+        kind: 'false hint',
+        site,
+        write,
+        hint: hint.name,
+        node: isOwn ? hint.node : hint.use,
+        isOwn,
+        weak: !isSure(write, hint.name),
+        helpers: [],
+      },
+    ];
   });
   return onePerPlace(faults);
 }

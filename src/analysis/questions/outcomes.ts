@@ -15,7 +15,11 @@ const isSample = (value: Value): boolean => value.kind === 'object' && value.fai
 const outsideSamples = (value: Value): readonly Value[] => (isSample(value) ? [] : componentsOf(value));
 
 function fieldsIn(values: readonly Value[]): [string, Value][] {
-  const objects = collect(values, (value): Obj | false => value.kind === 'object' && !value.failure && !value.instance && value, outsideSamples);
+  const objects = collect(
+    values,
+    (value): Obj | false => value.kind === 'object' && !value.failure && !value.instance && value,
+    outsideSamples,
+  );
   return objects.flatMap(({ props }) => Array.from(props, ([name, { value }]): [string, Value] => [name, value]));
 }
 
@@ -30,23 +34,30 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
   const isSet = kind !== 'assign' || truthOf(values[0]!) !== false;
   if (isSet && UNKNOWN_OUTCOME.test(name.slice(name.lastIndexOf('.') + 1))) return true;
   if (fieldsIn(values).some(([field, value]) => UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false)) return true;
-  return collect(values, (value) => UNKNOWN_OUTCOME.test(stringOf(value) ?? typeNameOf(value)), outsideSamples).length > 0;
+  return (
+    collect(values, (value) => UNKNOWN_OUTCOME.test(stringOf(value) ?? typeNameOf(value)), outsideSamples).length > 0
+  );
 }
 
 /** Whether the failure itself can be found in a value, not merely its message. */
 export function carriesFailure(value: Value, failure: readonly Value[]): boolean {
-  const isFailure = (each: Value): boolean => isSample(each) || failure.some(({ id }) => id === each.id || (each.kind === 'object' && id === each.original));
-  const keptWhole = (each: Value): readonly Value[] => (each.kind === 'unknown' && (each.text !== undefined || each.json) ? [] : componentsOf(each));
+  const isFailure = (each: Value): boolean =>
+    isSample(each) || failure.some(({ id }) => id === each.id || (each.kind === 'object' && id === each.original));
+  const keptWhole = (each: Value): readonly Value[] =>
+    each.kind === 'unknown' && (each.text !== undefined || each.json) ? [] : componentsOf(each);
   return collect([value], isFailure, keptWhole).length > 0;
 }
 
 /** A new error whose class or code still says that time ran out. */
 export function namesTimeout(value: Value): boolean {
-  const codes = fieldsIn([value]).flatMap(([name, each]) => (name === 'name' || name === 'code' ? [stringOf(each) ?? typeNameOf(each)] : []));
+  const codes = fieldsIn([value]).flatMap(([name, each]) =>
+    name === 'name' || name === 'code' ? [stringOf(each) ?? typeNameOf(each)] : [],
+  );
   return [typeNameOf(value), ...codes].some((name) => /timeout|timed_?out/i.test(name));
 }
 
-const isFailedWord = (value: Value): boolean => optionsOf(value).some((each) => FAILED.test(stringOf(each) ?? typeNameOf(each)));
+const isFailedWord = (value: Value): boolean =>
+  optionsOf(value).some((each) => FAILED.test(stringOf(each) ?? typeNameOf(each)));
 
 function isFailedField([name, value]: [string, Value]): boolean {
   if (SUCCESS_FLAG.test(name)) return value.kind === 'constant' && value.value === false;
@@ -55,7 +66,8 @@ function isFailedField([name, value]: [string, Value]): boolean {
 
 /** An HTTP response with an error status. */
 export function isErrorResponse(value: Value): boolean {
-  const isErrorStatus = (each: Value): boolean => each.kind === 'constant' && typeof each.value === 'number' && each.value >= 400 && each.value < 600;
+  const isErrorStatus = (each: Value): boolean =>
+    each.kind === 'constant' && typeof each.value === 'number' && each.value >= 400 && each.value < 600;
   return value.kind === 'unknown' && collect([value], isErrorStatus, outsideSamples).length > 0;
 }
 
@@ -65,9 +77,18 @@ export function isFailureValue(value: Value, readByModel: boolean): boolean {
   if (value.kind === 'unknown' && /^(?:err|fail|failure|error)(?:[A-Z]|$)/.test(typeNameOf(value))) return true;
   if (value.kind === 'object' && (value.shape === 'error' || /Error$/.test(typeNameOf(value)))) return true;
   const fields = fieldsIn([value]);
-  const hasErrorStatus = ([name, each]: [string, Value]): boolean => /^status(?:Code)?$/.test(name) && each.kind === 'constant' && Number(each.value) >= 400;
-  if (fields.some((field) => isFailedField(field) || hasErrorStatus(field) || (field[0] === 'error' && !isNullish(field[1])))) return true;
-  return isErrorResponse(value) || (readByModel && collect([value], (each) => FAILURE_PROSE.test(stringOf(each) ?? '')).length > 0);
+  const hasErrorStatus = ([name, each]: [string, Value]): boolean =>
+    /^status(?:Code)?$/.test(name) && each.kind === 'constant' && Number(each.value) >= 400;
+  if (
+    fields.some(
+      (field) => isFailedField(field) || hasErrorStatus(field) || (field[0] === 'error' && !isNullish(field[1])),
+    )
+  )
+    return true;
+  return (
+    isErrorResponse(value) ||
+    (readByModel && collect([value], (each) => FAILURE_PROSE.test(stringOf(each) ?? '')).length > 0)
+  );
 }
 
 /** Whether a call or an assignment records the write as failed. */
@@ -75,5 +96,9 @@ export function storesFailure({ kind, name, values }: Event): boolean {
   const last = name.slice(name.lastIndexOf('.') + 1);
   if (kind === 'assign') return STATUS_FIELD.test(last) && isFailedWord(values[0]!);
   if (kind !== 'call' || /toast|alert|notif|track|capture|emit|json|send/i.test(name)) return false;
-  return /^mark\w*(?:Fail|Error)/.test(last) || (/^(?:set|update|mark)/.test(last) && values.some(isFailedWord)) || fieldsIn(values).some(isFailedField);
+  return (
+    /^mark\w*(?:Fail|Error)/.test(last) ||
+    (/^(?:set|update|mark)/.test(last) && values.some(isFailedWord)) ||
+    fieldsIn(values).some(isFailedField)
+  );
 }

@@ -6,20 +6,28 @@ import { stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
-import { isInSite, keyLanding, keyPlace, landing, sharedFrames } from '../places.js';
-import { checksBefore, findRepeat, handlesAlreadyExists, keyChanges, looksFor, successLeaves, type Repeat } from '../repeats.js';
+import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from '../places.js';
+import {
+  checksBefore,
+  findRepeat,
+  handlesAlreadyExists,
+  keyChanges,
+  looksFor,
+  successLeaves,
+  type Repeat,
+} from '../repeats.js';
 import type { Site } from '../site.js';
 import { clientSites } from '../sites/clients.js';
 import { jobSites } from '../sites/jobs.js';
 import { retrySites } from '../sites/retries.js';
 import { toolsIn } from '../sites/tools.js';
 import { repeaterInSite } from '../wording.js';
-import { swallowingPlace } from './swallowed-checks.js';
 
 /** Sorts each write that comes round again into the one rule whose business it is, or clears it. */
 
 export interface RepeatFault extends Fault {
-  readonly kind: 'fresh key' | 'fresh key in tool' | 'unchecked' | 'unguarded tool' | 'client' | 'unknown verdict' | 'failed check';
+  readonly kind:
+    'fresh key' | 'fresh key in tool' | 'unchecked' | 'unguarded tool' | 'client' | 'unknown verdict' | 'failed check';
   readonly repeat: Repeat;
   readonly lookup?: Effect;
 }
@@ -30,14 +38,20 @@ function judgeKeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, second, repeater, doubtful } = repeat;
   if (!keyChanges(repeat)) return 'its key stays the same';
   const key = second.key!;
-  if (key.value.origins & (Origin.Check | Origin.Answer) && !(key.value.origins & Origin.Fresh)) return 'its next key comes from the server';
+  if (key.value.origins & (Origin.Check | Origin.Answer) && !(key.value.origins & Origin.Fresh))
+    return 'its next key comes from the server';
   if (isSavedBeforeUse(repeat)) return 'its key is saved before it is sent';
   if (checksBefore(repeat).some((lookup) => looksFor(lookup, first))) return 'a look-up can stop the repeat';
-  if (repeater?.kind === 'client' && keyPlace(key, second).frame.module !== file.module) return 'the client that renews its key is in another file';
+  if (repeater?.kind === 'client' && keyPlace(key, second).frame.module !== file.module)
+    return 'the client that renews its key is in another file';
   // Between two calls in the source, the second key is the one that is too many.
-  const blamed = repeater?.kind === 'client' || first.place.node !== second.place.node || !(first.key!.value.origins & Origin.Fresh) ? second : first;
+  const blamed =
+    repeater?.kind === 'client' || first.place.node !== second.place.node || !(first.key!.value.origins & Origin.Fresh)
+      ? second
+      : first;
   const node = keyLanding(file, site, blamed.key!, blamed);
-  const isOnlyAnId = first.keyIsAddress === true && (repeater?.kind === 'tool' || repeater?.kind === 'job') && !first.keyIsNamed;
+  const isOnlyAnId =
+    first.keyIsAddress === true && (repeater?.kind === 'tool' || repeater?.kind === 'job') && !first.keyIsNamed;
   return { kind: repeater?.kind === 'tool' ? 'fresh key in tool' : 'fresh key', node, weak: doubtful || isOnlyAnId };
 }
 
@@ -47,12 +61,22 @@ const SAVES = /(?:^|\.)(?:set|save|update|put|upsert|persist|store|remember)\w*$
 function isSavedBeforeUse({ second, trace }: Repeat): boolean {
   const options = optionsOf(second.key!.value);
   if (options.every(({ origins }) => origins & Origin.Fresh)) return false;
-  return trace.events.slice(0, second.time).some(({ kind, name, values, place }) => kind === 'call' && place.node !== second.place.node && SAVES.test(name) && !/headers/i.test(name) && values.some(({ origins }) => origins & Origin.Fresh));
+  return trace.events
+    .slice(0, second.time)
+    .some(
+      ({ kind, name, values, place }) =>
+        kind === 'call' &&
+        place.node !== second.place.node &&
+        SAVES.test(name) &&
+        !/headers/i.test(name) &&
+        values.some(({ origins }) => origins & Origin.Fresh),
+    );
 }
 
 /** The last test, before the repeat, of a status that says the outcome is unknown. */
 function testOfUnknown({ trace, second }: Repeat): Event | undefined {
-  const isUnknown = ({ kind, values }: Event): boolean => kind === 'compare' && optionsOf(values[0]!).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
+  const isUnknown = ({ kind, values }: Event): boolean =>
+    kind === 'compare' && optionsOf(values[0]!).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
   return trace.events.slice(0, second.time).findLast(isUnknown);
 }
 
@@ -60,7 +84,9 @@ function judgeChecked(file: LintedFile, repeat: Repeat, checks: readonly Effect[
   const { site, first, sample } = repeat;
   const trace = site.after(first, sample, true);
   const blind = trace.repeats.find(({ path }) => !(path.always & Origin.Failure) && !(path.sometimes & Origin.Check));
-  const failed = trace.effects.slice(trace.effects.indexOf(trace.first!) + 1).find(({ route }) => checks.some((check) => check.route === route));
+  const failed = trace.effects
+    .slice(trace.effects.indexOf(trace.first!) + 1)
+    .find(({ route }) => checks.some((check) => check.route === route));
   if (!blind || !failed) return `the look-up \`${checks[0]!.label}\` can stop the repeat`;
   return { kind: 'failed check', node: swallowingPlace(file, site, trace, failed), weak, lookup: failed };
 }
@@ -81,12 +107,21 @@ function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
   const node = landing(site, first.place);
   if (repeater?.kind === 'tool') {
     const check = checks.find((lookup) => looksFor(lookup, first));
-    return check ? `the look-up \`${check.label}\` can stop the repeat` : first.mayHaveKey ? 'it may have a key' : { kind: 'unguarded tool', node, weak: false };
+    return check
+      ? `the look-up \`${check.label}\` can stop the repeat`
+      : first.mayHaveKey
+        ? 'it may have a key'
+        : { kind: 'unguarded tool', node, weak: false };
   }
   const isLoose = repeater?.kind === 'job' || repeater?.trusted === true;
   if (checks.length > 0) return judgeChecked(file, repeat, checks, weak || isLoose);
   const test = testOfUnknown(repeat);
-  if (test) return { kind: 'unknown verdict', node: isInSite(site, test.place) ? test.place.node : landing(site, test.place), weak };
+  if (test)
+    return {
+      kind: 'unknown verdict',
+      node: isInSite(site, test.place) ? test.place.node : landing(site, test.place),
+      weak,
+    };
   return { kind: 'unchecked', node, weak: weak || isLoose };
 }
 
@@ -94,9 +129,12 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
   if (!repeat) return 'no ambiguous failure brings it round again';
   const { repeater, first } = repeat;
   // A tool or a job is traced for its own repeats. A retry inside it is a site of its own.
-  if ((site.kind === 'tool' || site.kind === 'job') && repeater?.kind !== site.kind) return 'a retry inside repeats it first';
+  if ((site.kind === 'tool' || site.kind === 'job') && repeater?.kind !== site.kind)
+    return 'a retry inside repeats it first';
   const verdict = first.key ? judgeKeyed(file, repeat) : judgeUnkeyed(file, repeat);
-  return typeof verdict === 'string' || successLeaves(repeat) ? verdict : 'it comes round after success too, so this is no retry';
+  return typeof verdict === 'string' || successLeaves(repeat)
+    ? verdict
+    : 'it comes round after success too, so this is no retry';
 }
 
 function faultsAt(file: LintedFile, site: Site): RepeatFault[] {
@@ -107,15 +145,23 @@ function faultsAt(file: LintedFile, site: Site): RepeatFault[] {
     const verdict = judge(file, site, repeat);
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
       const by = repeat ? `, repeated by ${repeaterInSite(repeat).name}` : '';
-      const outcome = typeof verdict === 'string' ? `cleared: ${verdict}` : `${verdict.kind}${verdict.weak ? ' (strict only)' : ''}`;
+      const outcome =
+        typeof verdict === 'string' ? `cleared: ${verdict}` : `${verdict.kind}${verdict.weak ? ' (strict only)' : ''}`;
       return `write \`${write.label}\` (evidence: ${write.evidence})${by}: ${outcome}`;
     });
     if (typeof verdict === 'string' || !repeat) return [];
-    return [{ ...verdict, repeat, write: repeat.first, helpers: sharedFrames(repeat.first.place, repeat.second.place) }];
+    return [
+      { ...verdict, repeat, write: repeat.first, helpers: sharedFrames(repeat.first.place, repeat.second.place) },
+    ];
   });
 }
 
 export function repeatFaults(file: LintedFile): RepeatFault[] {
-  const sites = [...file.ask(retrySites), ...file.ask(clientSites), ...file.ask(jobSites), ...file.ask(toolsIn).map(({ site }) => site)];
+  const sites = [
+    ...file.ask(retrySites),
+    ...file.ask(clientSites),
+    ...file.ask(jobSites),
+    ...file.ask(toolsIn).map(({ site }) => site),
+  ];
   return ownFaults(file, sites, faultsAt);
 }

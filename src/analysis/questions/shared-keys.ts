@@ -29,9 +29,15 @@ const SERVES_MANY = /(?:Client|Service|Api|API|Gateway|Provider|Sdk|SDK|Controll
 function spanOfLeaf(leaf: Unknown): Span | undefined {
   if (leaf.generator !== undefined) {
     const stack = leaf.made ? stackOf(leaf.made) : [];
-    if (stack.some(({ node }) => enclosing(node, ({ type }) => type === 'PropertyDefinition') && !enclosingFunction(node))) return 'instance';
+    if (
+      stack.some(({ node }) => enclosing(node, ({ type }) => type === 'PropertyDefinition') && !enclosingFunction(node))
+    )
+      return 'instance';
     const outermost = stack.at(-1);
-    if (outermost?.frame.fn) return outermost.frame.fn.parent?.type === 'MethodDefinition' && outermost.frame.fn.parent.kind === 'constructor' ? 'instance' : undefined;
+    if (outermost?.frame.fn)
+      return outermost.frame.fn.parent?.type === 'MethodDefinition' && outermost.frame.fn.parent.kind === 'constructor'
+        ? 'instance'
+        : undefined;
     return outermost && 'module';
   }
   if (leaf.origins === Origin.Conversation) return 'conversation';
@@ -41,9 +47,15 @@ function spanOfLeaf(leaf: Unknown): Span | undefined {
 
 /** How long a key lasts, if nothing in it belongs to one call. */
 function spanOf(value: Value): Span | undefined {
-  const isLeaf = (each: Value): each is Unknown => each.kind === 'unknown' && (each.generator !== undefined || (each.atom && !(each.origins & Origin.Fresh)) || each.parts.length === 0);
+  const isLeaf = (each: Value): each is Unknown =>
+    each.kind === 'unknown' &&
+    (each.generator !== undefined || (each.atom && !(each.origins & Origin.Fresh)) || each.parts.length === 0);
   const options = optionsOf(value).filter((option) => option !== ABSENT);
-  const spans = collect(options, (each) => isLeaf(each) && (spanOfLeaf(each) ?? 'call'), (each) => (isLeaf(each) ? [] : componentsOf(each)));
+  const spans = collect(
+    options,
+    (each) => isLeaf(each) && (spanOfLeaf(each) ?? 'call'),
+    (each) => (isLeaf(each) ? [] : componentsOf(each)),
+  );
   if (spans.includes('call') || (options.length > 1 && value.origins & Origin.Input)) return undefined;
   return (['conversation', 'instance', 'module'] as const).find((span) => spans.includes(span)) ?? 'constant';
 }
@@ -52,12 +64,21 @@ function spanOf(value: Value): Span | undefined {
 function runsOnce({ inventory }: LintedFile, { owner, kind }: Site): boolean {
   if (!owner) return kind === 'code';
   const [caller, ...others] = inventory.isPrivate(owner) ? inventory.callersOf(owner) : [];
-  return caller !== undefined && others.length === 0 && !enclosing(caller, isLoop) && (enclosingFunction(caller)?.params.length ?? 0) === 0;
+  return (
+    caller !== undefined &&
+    others.length === 0 &&
+    !enclosing(caller, isLoop) &&
+    (enclosingFunction(caller)?.params.length ?? 0) === 0
+  );
 }
 
 /** A call that cannot be read, and is given nothing, may well make a new key each time. */
 function mayRenew({ value }: Key): boolean {
-  const isUnread = (each: Value): boolean => each.kind === 'unknown' && each.access?.calls?.args.length === 0 && (each.origins & Origin.Opaque) !== 0 && each.atom;
+  const isUnread = (each: Value): boolean =>
+    each.kind === 'unknown' &&
+    each.access?.calls?.args.length === 0 &&
+    (each.origins & Origin.Opaque) !== 0 &&
+    each.atom;
   return collect([value], isUnread).length > 0;
 }
 
@@ -65,10 +86,18 @@ function mayRenew({ value }: Key): boolean {
 function reuseAfterSuccess(site: Site, write: Effect): 'loop' | 'calls' | undefined {
   const { first, effects } = site.after(write);
   if (!first?.key || mayRenew(first.key)) return undefined;
-  const differs = ({ payload }: Effect): boolean => payload.some((part, i) => part.id !== first.payload[i]?.id && !(part.origins & Origin.Fresh));
+  const differs = ({ payload }: Effect): boolean =>
+    payload.some((part, i) => part.id !== first.payload[i]?.id && !(part.origins & Origin.Fresh));
   const again = effects
     .slice(effects.indexOf(first) + 1)
-    .find((each) => each.kind === 'write' && each.resource === first.resource && each.key?.value.id === first.key!.value.id && differs(each) && !(each.path.sometimes & Origin.Answer));
+    .find(
+      (each) =>
+        each.kind === 'write' &&
+        each.resource === first.resource &&
+        each.key?.value.id === first.key!.value.id &&
+        differs(each) &&
+        !(each.path.sometimes & Origin.Answer),
+    );
   return again && (again.route === first.route ? 'loop' : 'calls');
 }
 
@@ -79,27 +108,37 @@ function faultsAt(file: LintedFile, site: Site): SharedKey[] {
     const varies = write.payload.some(({ origins }) => origins & Origin.Input);
     const lasting = varies && !write.keyIsScoped && !runsOnce(file, site) ? spanOf(key.value) : undefined;
     const isMadePerCall = lasting === 'module' && site.kind === 'client' && keyPlace(key, write).frame.fn !== undefined;
-    const span = (isMadePerCall ? undefined : lasting) ?? (site.kind === 'code' ? reuseAfterSuccess(site, write) : undefined);
+    const span =
+      (isMadePerCall ? undefined : lasting) ?? (site.kind === 'code' ? reuseAfterSuccess(site, write) : undefined);
     if (!span) return [];
     const isElsewhere = keyPlace(key, write).frame.module !== file.module;
     const slot: Node | undefined = key.place?.frame.module === file.module ? key.place.node : undefined;
     // A helper that fixes its own key shows that alone, in its own file.
     if (!slot && isElsewhere && span !== 'loop' && span !== 'calls') return [];
     const node = slot ?? (isElsewhere ? landing(site, write.place) : keyLanding(file, site, key, write));
-    return [{ kind: 'shared key', site, span, write, node, weak: write.stake === 'queue' && span !== 'loop', helpers: [] }];
+    return [
+      { kind: 'shared key', site, span, write, node, weak: write.stake === 'queue' && span !== 'loop', helpers: [] },
+    ];
   });
 }
 
 /** An instance made for one action may keep its key. One that sends it with different calls may not. */
 function servesManyActions(fault: SharedKey, all: readonly SharedKey[]): boolean {
   const owner = enclosing(fault.node, isClass);
-  const isOtherMethod = ({ node, write }: SharedKey): boolean => node === fault.node && write.resource !== fault.write.resource;
-  return owner !== undefined && (all.some(isOtherMethod) || (SERVES_MANY.test(owner.id?.name ?? '') && fault.site.owner !== constructorOf(owner)));
+  const isOtherMethod = ({ node, write }: SharedKey): boolean =>
+    node === fault.node && write.resource !== fault.write.resource;
+  return (
+    owner !== undefined &&
+    (all.some(isOtherMethod) || (SERVES_MANY.test(owner.id?.name ?? '') && fault.site.owner !== constructorOf(owner)))
+  );
 }
 
 export function sharedKeys(file: LintedFile): SharedKey[] {
   const own = file.ask(keySites);
-  const others = own.length > 0 || file.catalog.mentionsKey(file.module.text) ? [...file.ask(toolsIn).map(({ site }) => site), ...file.ask(clientSites)] : [];
+  const others =
+    own.length > 0 || file.catalog.mentionsKey(file.module.text)
+      ? [...file.ask(toolsIn).map(({ site }) => site), ...file.ask(clientSites)]
+      : [];
   const faults = [...others, ...own].flatMap((site) => faultsAt(file, site));
   return onePerPlace(faults.filter((fault) => fault.span !== 'instance' || servesManyActions(fault, faults)));
 }

@@ -22,7 +22,9 @@ export interface StandingRetry {
 
 function makesUnkeyedWrite(file: LintedFile, { calls = [] }: Library): boolean {
   const rows = calls.filter(({ effect, needs }) => effect === 'write' && !needs);
-  return file.inventory.calls.some((call) => rows.some(({ match }) => matches(match, nameOf(call))) && !file.catalog.mentionsKey(file.text(call)));
+  return file.inventory.calls.some(
+    (call) => rows.some(({ match }) => matches(match, nameOf(call))) && !file.catalog.mentionsKey(file.text(call)),
+  );
 }
 
 function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): StandingRetry | undefined {
@@ -33,7 +35,9 @@ function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): Standi
   const { retry, builtIn } = found.row;
   const options = readSlot(call, found.row.retry.options.slot);
   // Links can be split by operation, and keys added by another link: neither is followed.
-  const isCleared = builtIn ? !makesUnkeyedWrite(file, found.library) : file.catalog.mentionsKey(file.module.text) || /\bsplit\(/.test(file.module.text);
+  const isCleared = builtIn
+    ? !makesUnkeyedWrite(file, found.library)
+    : file.catalog.mentionsKey(file.module.text) || /\bsplit\(/.test(file.module.text);
   if (isCleared || options.some(({ value }) => value.kind === 'unknown')) return undefined;
 
   const configured = { retry, options, place: call.place };
@@ -44,12 +48,17 @@ function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): Standi
   });
   const verdict = verdicts.find(({ truth }) => truth) ?? verdicts.find(({ truth }) => truth === undefined);
   const weak = verdict?.truth === undefined || (builtIn === true && !client!.optedIn);
-  return verdict && { node: place.frame.module === file.module ? place.node : node, retry, sample: verdict.sample, weak };
+  return (
+    verdict && { node: place.frame.module === file.module ? place.node : node, retry, sample: verdict.sample, weak }
+  );
 }
 
 export function standingRetries(file: LintedFile): StandingRetry[] {
   const { catalog, inventory } = file;
   const mayHaveRetries = (call: CallNode): boolean =>
-    call.type === 'NewExpression' && catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some((library) => library.standingRetries);
-  return inventory.calls.filter(mayHaveRetries).flatMap((call) => file.peek(call, (scope) => standingRetryAt(file, call, scope)) ?? []);
+    call.type === 'NewExpression' &&
+    catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some((library) => library.standingRetries);
+  return inventory.calls
+    .filter(mayHaveRetries)
+    .flatMap((call) => file.peek(call, (scope) => standingRetryAt(file, call, scope)) ?? []);
 }

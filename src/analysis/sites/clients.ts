@@ -14,10 +14,13 @@ import { librariesOf } from './forms.js';
 /** HTTP clients that leave the file. Their callers are out of sight, so a POST is made up for them. */
 
 function returns(block: Node, name: string): boolean {
-  return statementsOf(block).some((each) => each.type === 'ReturnStatement' && each.argument && lastName(each.argument) === name);
+  return statementsOf(block).some(
+    (each) => each.type === 'ReturnStatement' && each.argument && lastName(each.argument) === name,
+  );
 }
 
-const blockAround = (node: Node): Node => enclosing(node, ({ type }) => type === 'BlockStatement' || type === 'Program')!;
+const blockAround = (node: Node): Node =>
+  enclosing(node, ({ type }) => type === 'BlockStatement' || type === 'Program')!;
 
 /** The expression for a client that this call makes or sets up, if other files can send with it. */
 function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
@@ -30,10 +33,17 @@ function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
   const method = call.callee.type === 'Identifier' ? 'default' : lastName(call.callee);
   if (!libraries.some(({ http }) => http?.factories?.includes(method))) return undefined;
   const { parent } = withCasts(call);
-  if (parent?.type === 'ExportDefaultDeclaration' || parent?.type === 'ReturnStatement' || parent?.type === 'ArrowFunctionExpression') return call;
+  if (
+    parent?.type === 'ExportDefaultDeclaration' ||
+    parent?.type === 'ReturnStatement' ||
+    parent?.type === 'ArrowFunctionExpression'
+  )
+    return call;
   if (parent?.type !== 'VariableDeclarator' || parent.id.type !== 'Identifier') return undefined;
   const block = blockAround(parent);
-  return (block.type === 'Program' ? file.inventory.isExported(parent.id.name) : returns(block, parent.id.name)) ? parent.id : undefined;
+  return (block.type === 'Program' ? file.inventory.isExported(parent.id.name) : returns(block, parent.id.name))
+    ? parent.id
+    : undefined;
 }
 
 function postWith(file: LintedFile, node: Node, scope: Scope): void {
@@ -45,7 +55,10 @@ function postWith(file: LintedFile, node: Node, scope: Scope): void {
   const settings = record(run, { method: constant('POST'), body });
   const args = [url, http.verbs === 'body first' ? body : settings];
   const callee = http.verbs ? getMember(run, client, 'post') : client;
-  awaitValue(run, invoke(callee, { run, place: placeOf(node, scope), name: 'POST', self: undefined, args, awaited: true }));
+  awaitValue(
+    run,
+    invoke(callee, { run, place: placeOf(node, scope), name: 'POST', self: undefined, args, awaited: true }),
+  );
 }
 
 export function clientSites(file: LintedFile): Site[] {

@@ -35,9 +35,13 @@ function runDecorated(fn: FunctionNode, { expression }: TSESTree.Decorator, scop
     const isLegacy = decorator.node.params.length === 3;
     const given = isLegacy ? [record(run, {}), constant('method'), descriptor] : [method, record(run, {})];
     const result = callValue(run, decorator, given, place);
-    return callMethod(isCallable(result) ? result : getMember(run, result.kind === 'object' ? result : descriptor, 'value'));
+    return callMethod(
+      isCallable(result) ? result : getMember(run, result.kind === 'object' ? result : descriptor, 'value'),
+    );
   }
-  const call = callBehind(run, decorator) ?? externalCall(decorator, { run, place, name, self: undefined, args: [], awaited: true });
+  const call =
+    callBehind(run, decorator) ??
+    externalCall(decorator, { run, place, name, self: undefined, args: [], awaited: true });
   const policy = policyFor(call);
   if (!policy && !soundsLikeRetryWrapper(name)) return undefined;
   return retry({ ...call, name }, policy ?? guessPolicy(call), () => callMethod(method), !policy);
@@ -52,6 +56,8 @@ export function decoratedSites(file: LintedFile): Site[] {
   return inventory.functions.flatMap((fn) =>
     decoratorsOf(fn)
       .filter((decorator) => mayRetry(decorator) && holdsWrite(file, fn))
-      .map((decorator) => new Site(file, { module, node: fn, start: (scope) => runDecorated(fn, decorator, scope) }, fn)),
+      .map(
+        (decorator) => new Site(file, { module, node: fn, start: (scope) => runDecorated(fn, decorator, scope) }, fn),
+      ),
   );
 }

@@ -2,7 +2,16 @@ import { expand, matches } from '../../catalog/patterns.js';
 import type { HandlerForm, Library, Slot, SubclassForm } from '../../catalog/types.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { enclosing, functionName } from '../../syntax/functions.js';
-import { isFunction, lastName, rootName, staticName, unwrap, type CallNode, type FunctionNode, type Node } from '../../syntax/nodes.js';
+import {
+  isFunction,
+  lastName,
+  rootName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../../syntax/nodes.js';
 import { lineageOf } from '../../trace/language/classes.js';
 import { evaluate } from '../../trace/language/expressions.js';
 import { selfScope } from '../../trace/language/scopes.js';
@@ -20,21 +29,28 @@ export function declared(start: Node): Node {
   const scope = node.type === 'Identifier' ? enclosing(node, (each) => declarationsIn(each).has(node.name)) : undefined;
   const declaration = scope && declarationsIn(scope).get(lastName(node));
   if (declaration?.kind === 'definition') return declaration.node;
-  const isPlainConstant = declaration?.kind === 'variable' && declaration.constant && declaration.declarator.id.type === 'Identifier';
+  const isPlainConstant =
+    declaration?.kind === 'variable' && declaration.constant && declaration.declarator.id.type === 'Identifier';
   return isPlainConstant && declaration.declarator.init ? unwrap(declaration.declarator.init) : node;
 }
 
 export function childrenOf(node: Node, depth = 0): [string, Node][] {
-  if (node.type === 'ArrayExpression') return node.elements.flatMap((each, index): [string, Node][] => (each ? [[String(index), each]] : []));
+  if (node.type === 'ArrayExpression')
+    return node.elements.flatMap((each, index): [string, Node][] => (each ? [[String(index), each]] : []));
   if (node.type !== 'ObjectExpression' || depth > 3) return [];
   return node.properties.flatMap((each): [string, Node][] =>
-    each.type === 'Property' ? [[staticName(each.key, each.computed) ?? '', each.value]] : childrenOf(declared(each.argument), depth + 1),
+    each.type === 'Property'
+      ? [[staticName(each.key, each.computed) ?? '', each.value]]
+      : childrenOf(declared(each.argument), depth + 1),
   );
 }
 
 export function nodesInSlot(call: CallNode, slot: Slot): Node[] {
   const pick = (children: [string, Node][], segment: string): Node[] =>
-    (segment === '-1' ? children.slice(-1) : children.filter(([name]) => segment === '*' || expand(segment).includes(name))).map(([, node]) => declared(node));
+    (segment === '-1'
+      ? children.slice(-1)
+      : children.filter(([name]) => segment === '*' || expand(segment).includes(name))
+    ).map(([, node]) => declared(node));
   const [first, ...rest] = slot.split('.');
   const args = call.arguments.map((node, index): [string, Node] => [String(index), node]);
   return rest.reduce((nodes, segment) => nodes.flatMap((node) => pick(childrenOf(node), segment)), pick(args, first!));
@@ -64,12 +80,19 @@ export interface Definition {
 }
 
 /** `methodNames` are the last names of the forms, by which calls on a server or a client are picked. */
-export function definitionsIn(file: LintedFile, formsOf: (library: Library) => readonly HandlerForm[] | undefined, methodNames: ReadonlySet<string>): Definition[] {
+export function definitionsIn(
+  file: LintedFile,
+  formsOf: (library: Library) => readonly HandlerForm[] | undefined,
+  methodNames: ReadonlySet<string>,
+): Definition[] {
   const { catalog, inventory } = file;
   return inventory.calls.flatMap((call) => {
     if (call.arguments.length === 0) return [];
     const isTaught = catalog.isTaughtName(nameOf(call));
-    const isCandidate = isTaught || methodNames.has(lastName(call.callee)) || catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some(formsOf);
+    const isCandidate =
+      isTaught ||
+      methodNames.has(lastName(call.callee)) ||
+      catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some(formsOf);
     if (!isCandidate || !call.arguments.some((argument) => !/Literal$/.test(argument.type))) return [];
     const callee = file.resolve(call.callee);
     const options = [
@@ -87,7 +110,11 @@ export function definitionsIn(file: LintedFile, formsOf: (library: Library) => r
 }
 
 /** The library, if any, whose base class calls this method. */
-export function libraryCallingMethod(file: LintedFile, fn: FunctionNode, formOf: (library: Library) => SubclassForm | undefined): Library | undefined {
+export function libraryCallingMethod(
+  file: LintedFile,
+  fn: FunctionNode,
+  formOf: (library: Library) => SubclassForm | undefined,
+): Library | undefined {
   const owner = fn.parent.type === 'MethodDefinition' ? fn.parent.parent.parent : undefined;
   const { superClass } = owner ?? {};
   if (!superClass || !file.catalog.subclassMethods.has(functionName(fn) ?? '')) return undefined;
@@ -102,7 +129,10 @@ export function handlerOf(body: Node, scope: Scope, name: string): Handler | und
   const value = resolveIn(body, scope);
   if (value.kind !== 'closure') return undefined;
   const method = body.parent?.type === 'MethodDefinition' ? selfScope(scope) : undefined;
-  const literal = isFunction(body) && body.parent.type === 'Property' && /\bthis\b/.test(scope.frame.module.text.slice(...body.range)) ? body.parent.parent : undefined;
+  const literal =
+    isFunction(body) && body.parent.type === 'Property' && /\bthis\b/.test(scope.frame.module.text.slice(...body.range))
+      ? body.parent.parent
+      : undefined;
   const self = method?.self!() ?? (literal && evaluate(literal, scope));
   return { body: { ...value, home: method?.home ?? value.home }, self, place: placeOf(body, scope), name };
 }

@@ -22,7 +22,8 @@ interface Guarded {
 }
 
 const DEADLINE = /timeout|timed.?out|signal|deadline|AbortError|Promise\.race/i;
-const MONEY = /pay|charge|refund|transfer|invoice|order|journal|transaction|credit|subscription|quote|withdraw|deposit|captur/i;
+const MONEY =
+  /pay|charge|refund|transfer|invoice|order|journal|transaction|credit|subscription|quote|withdraw|deposit|captur/i;
 
 export function isUndo(name: string): boolean {
   return UNDO.test(name.slice(name.lastIndexOf('.') + 1)) && !TIDYING.test(name);
@@ -34,9 +35,17 @@ function givesVerdict(file: LintedFile, handler: Node): boolean {
   if (isFunction(handler) && handler.body.type !== 'BlockStatement') return true;
   const [caught] = boundNames(handler.type === 'CatchClause' ? handler.param : null);
   const decides = (node: Node): boolean =>
-    (node.type === 'ReturnStatement' && node.argument !== null) || (node.type === 'ThrowStatement' && lastName(node.argument) !== caught);
-  const acts = (call: CallNode): boolean => call.type === 'CallExpression' && !LOGGING.test(nameOf(call)) && (!isLanguageCall(call) || lastName(call.callee) === 'push');
-  return findNode(handler, decides, walkOwn) !== undefined || file.inventory.callsIn(handler).some(acts) || /status|state/.test(file.text(handler));
+    (node.type === 'ReturnStatement' && node.argument !== null) ||
+    (node.type === 'ThrowStatement' && lastName(node.argument) !== caught);
+  const acts = (call: CallNode): boolean =>
+    call.type === 'CallExpression' &&
+    !LOGGING.test(nameOf(call)) &&
+    (!isLanguageCall(call) || lastName(call.callee) === 'push');
+  return (
+    findNode(handler, decides, walkOwn) !== undefined ||
+    file.inventory.callsIn(handler).some(acts) ||
+    /status|state/.test(file.text(handler))
+  );
 }
 
 /** The text of the attempt, and of the functions of this file that it calls. */
@@ -50,18 +59,30 @@ function showsGround(file: LintedFile, { attempt, handler }: Guarded, writes: re
   const { inventory } = file;
   if (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))) return true;
   const isLocal = (call: CallNode): boolean => inventory.functionsNamed(localCalleeName(call)).length > 0;
-  const likely = writes.filter((call) => soundsLikeWrite(call) || isLocal(call) || /fetch|request/i.test(lastName(call.callee)));
+  const likely = writes.filter(
+    (call) => soundsLikeWrite(call) || isLocal(call) || /fetch|request/i.test(lastName(call.callee)),
+  );
   if (writes.some((call) => stakeOfName(nameOf(call)) === 'money' || MONEY.test(nameOf(call)))) return true;
   if (likely.length === 0) return false;
   const text = textBehind(file, likely);
   const usesClient = likely.some((call) => lastName(call.callee) === 'post');
-  return usesClient || MONEY.test(text.slice(0, 300)) || DEADLINE.test(text) || DEADLINE.test(file.text(attempt)) || (handler !== undefined && DEADLINE.test(file.text(handler))) || /\btimeout\w*:/i.test(file.module.text);
+  return (
+    usesClient ||
+    MONEY.test(text.slice(0, 300)) ||
+    DEADLINE.test(text) ||
+    DEADLINE.test(file.text(attempt)) ||
+    (handler !== undefined && DEADLINE.test(file.text(handler))) ||
+    /\btimeout\w*:/i.test(file.module.text)
+  );
 }
 
 /** `const { error } = await client.send(…); if (error) …` */
 function testedErrors(file: LintedFile): Guarded[] {
   return file.inventory.calls.flatMap((call) => {
-    const declaration = call.parent.type === 'AwaitExpression' && call.parent.parent.type === 'VariableDeclarator' ? call.parent.parent.parent : undefined;
+    const declaration =
+      call.parent.type === 'AwaitExpression' && call.parent.parent.type === 'VariableDeclarator'
+        ? call.parent.parent.parent
+        : undefined;
     const siblings = declaration && soundsLikeWrite(call) ? statementsOf(declaration.parent) : [];
     const next = siblings[siblings.indexOf(declaration!) + 1];
     const fn = next?.type === 'IfStatement' && /err/i.test(file.text(next.test)) ? enclosingFunction(call) : undefined;
@@ -71,14 +92,20 @@ function testedErrors(file: LintedFile): Guarded[] {
 
 export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
   const guarded: Guarded[] = [
-    ...file.inventory.tries.flatMap((node) => (node.handler ? [{ node, attempt: node.block, handler: node.handler }] : [])),
-    ...file.ask(catchCallsIn).map((node) => ({ node, attempt: node.callee.object, handler: unwrap(node.arguments[0]!) })),
+    ...file.inventory.tries.flatMap((node) =>
+      node.handler ? [{ node, attempt: node.block, handler: node.handler }] : [],
+    ),
+    ...file
+      .ask(catchCallsIn)
+      .map((node) => ({ node, attempt: node.callee.object, handler: unwrap(node.arguments[0]!) })),
     ...file.ask(helperCalls).flatMap(({ node, reach }) => (reach & Reach.Handles ? [{ node, attempt: node }] : [])),
     ...testedErrors(file),
   ];
   return guarded
     .filter((each) => {
-      const writes = file.inventory.callsIn(each.attempt).filter((call) => mayWrite(call) && (isAwaited(call) || soundsLikeWrite(call)));
+      const writes = file.inventory
+        .callsIn(each.attempt)
+        .filter((call) => mayWrite(call) && (isAwaited(call) || soundsLikeWrite(call)));
       if (writes.length === 0 || (each.handler && !givesVerdict(file, each.handler))) return false;
       return !needsGround || showsGround(file, each, writes);
     })

@@ -41,7 +41,11 @@ function callsWrappedFunction(call: CallNode): boolean {
 /** The whole of `request.post(url).send(body).retry(2)`, which is sent at its end. */
 function endOfChain(call: CallNode): Node {
   let end: Node = call;
-  for (let next = withCasts(end).parent; next?.type === 'MemberExpression' && next.parent.type === 'CallExpression'; next = withCasts(end).parent) {
+  for (
+    let next = withCasts(end).parent;
+    next?.type === 'MemberExpression' && next.parent.type === 'CallExpression';
+    next = withCasts(end).parent
+  ) {
     if (!/^(?:send|set|retry|timeout|query|type|accept|auth)$/.test(lastName(next))) break;
     end = next.parent;
   }
@@ -60,7 +64,8 @@ function reachOfCall(file: LintedFile, call: CallNode): number {
   if (call.type === 'NewExpression' || name === 'fetch') return 0;
   const isRequest = carriesRequest(call) && !call.arguments.some(isFunction);
   const isChained = findNode(call.callee, (node) => node.type === 'CallExpression') !== undefined;
-  const isCandidate = isRequest || ((!isChained || POLICY_METHOD.test(method)) && passesWork(file, call)) || callsWrappedFunction(call);
+  const isCandidate =
+    isRequest || ((!isChained || POLICY_METHOD.test(method)) && passesWork(file, call)) || callsWrappedFunction(call);
   return isCandidate ? reachOf(file, file.resolve(call.callee)) : 0;
 }
 

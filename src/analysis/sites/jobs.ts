@@ -17,13 +17,21 @@ const METHOD_NAMES = lastNamesIn(ENGINES.flatMap(({ jobs }) => jobs!.handlers));
 
 function runsOnce({ call, library }: Definition): boolean {
   const { at = [], once = [] } = library.jobs!.count ?? {};
-  return at.flatMap((slot) => nodesInSlot(call, slot)).some((node) => node.type === 'Literal' && once.includes(node.value as number));
+  return at
+    .flatMap((slot) => nodesInSlot(call, slot))
+    .some((node) => node.type === 'Literal' && once.includes(node.value as number));
 }
 
 function typeNamesOf(fn: FunctionNode): string[] {
-  const annotated: Node[] = [...fn.params.slice(0, 1), ...(fn.parent.type === 'VariableDeclarator' ? [fn.parent.id] : [])];
+  const annotated: Node[] = [
+    ...fn.params.slice(0, 1),
+    ...(fn.parent.type === 'VariableDeclarator' ? [fn.parent.id] : []),
+  ];
   return annotated.flatMap((node) => {
-    const type = 'typeAnnotation' in node && node.typeAnnotation?.type === 'TSTypeAnnotation' ? node.typeAnnotation.typeAnnotation : undefined;
+    const type =
+      'typeAnnotation' in node && node.typeAnnotation?.type === 'TSTypeAnnotation'
+        ? node.typeAnnotation.typeAnnotation
+        : undefined;
     return type?.type === 'TSTypeReference' ? [lastName(type.typeName)] : [];
   });
 }
@@ -38,20 +46,32 @@ function isMarked(file: LintedFile, fn: FunctionNode, library: Library, isImport
   const { directive, types = [], decorators, exportsOfImporter } = library.jobs!;
   const name = functionName(fn);
   if (directive !== undefined && opensWith(fn, directive)) return !file.module.text.includes(`${name}.maxRetries = 0`);
-  const isAmbient = (type: string): boolean => !declarationsIn(file.module.program!).has(type) && library.packages.some((each) => each.endsWith('types'));
+  const isAmbient = (type: string): boolean =>
+    !declarationsIn(file.module.program!).has(type) && library.packages.some((each) => each.endsWith('types'));
   if (typeNamesOf(fn).some((type) => types.includes(type) && (isImported || isAmbient(type)))) return true;
   if (!isImported) return false;
-  if (decorators !== undefined && decoratorsOf(fn).some(({ expression }) => matches(decorators, dottedName(expression)))) return true;
+  if (
+    decorators !== undefined &&
+    decoratorsOf(fn).some(({ expression }) => matches(decorators, dottedName(expression)))
+  )
+    return true;
   return exportsOfImporter === true && name !== undefined && !enclosingFunction(fn) && file.inventory.isExported(name);
 }
 
 function markedHandlers(file: LintedFile): { body: Node; library: Library }[] {
   const { text } = file.module;
-  const imports = (library: Library): boolean => library.packages.some((name) => text.includes(`'${name}'`) || text.includes(`"${name}"`));
+  const imports = (library: Library): boolean =>
+    library.packages.some((name) => text.includes(`'${name}'`) || text.includes(`"${name}"`));
   const mentioned = ENGINES.filter(({ jobs: { directive, types = [], decorators, exportsOfImporter } = {} }) =>
-    directive === undefined ? (types.length > 0 ? types.some((type) => text.includes(type)) : (decorators ?? exportsOfImporter)) : text.includes(directive),
+    directive === undefined
+      ? types.length > 0
+        ? types.some((type) => text.includes(type))
+        : (decorators ?? exportsOfImporter)
+      : text.includes(directive),
   ).map((library) => ({ library, isImported: imports(library) }));
-  const relevant = mentioned.filter(({ library, isImported }) => isImported || library.jobs!.directive || library.jobs!.types);
+  const relevant = mentioned.filter(
+    ({ library, isImported }) => isImported || library.jobs!.directive || library.jobs!.types,
+  );
   return file.inventory.functions.flatMap((body) => {
     const library =
       relevant.find((each) => isMarked(file, body, each.library, each.isImported))?.library ??

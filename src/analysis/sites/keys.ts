@@ -16,7 +16,8 @@ const MAX_CALLERS = 12;
 function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
   const namesKey = (key: Node, computed: boolean): boolean =>
     file.catalog.isKeyName((staticName(key, computed) ?? lastName(key)).replace(/_?header$/i, ''));
-  if (node.type === 'Property' && node.parent.type === 'ObjectExpression') return namesKey(node.key, node.computed) ? node.value : undefined;
+  if (node.type === 'Property' && node.parent.type === 'ObjectExpression')
+    return namesKey(node.key, node.computed) ? node.value : undefined;
   if (node.type === 'AssignmentExpression' && node.left.type === 'MemberExpression') {
     return namesKey(node.left.property, node.left.computed) ? node.right : undefined;
   }
@@ -26,7 +27,8 @@ function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
   return node.arguments.find((each) => each.type === 'Identifier' && file.catalog.isKeyName(each.name));
 }
 
-const isIteration = (node: Node): boolean => isLoop(node) || (node.type === 'CallExpression' && ITERATES.test(lastName(node.callee)));
+const isIteration = (node: Node): boolean =>
+  isLoop(node) || (node.type === 'CallExpression' && ITERATES.test(lastName(node.callee)));
 
 function withCallers(file: LintedFile, fn: FunctionNode): FunctionNode[] {
   const callers = file.inventory.callersOf(fn).slice(0, MAX_CALLERS);
@@ -39,10 +41,18 @@ function sitesForKey(file: LintedFile, key: Node): Site[] {
   const fn = enclosingFunction(key);
   const origins = file.peek(key, (scope) => evaluate(key, scope).origins) ?? Origin.Input;
   const mayOutliveCall = !(origins & (Origin.Input | Origin.Lookup | Origin.Answer));
-  const loops = fn && !iteration ? inventory.loops.filter((loop) => enclosingFunction(loop) === fn && loop.range[0] > key.range[0]) : [];
-  const isDefault = !fn || fn.parent.type === 'MethodDefinition' && fn.parent.kind === 'constructor';
+  const loops =
+    fn && !iteration
+      ? inventory.loops.filter((loop) => enclosingFunction(loop) === fn && loop.range[0] > key.range[0])
+      : [];
+  const isDefault = !fn || (fn.parent.type === 'MethodDefinition' && fn.parent.kind === 'constructor');
   const users = isDefault ? inventory.calls.filter(carriesRequest) : [];
-  const sameCalls = fn ? inventory.callsIn(fn).filter((call) => isAwaited(call) && soundsLikeWrite(call)).map(nameOf) : [];
+  const sameCalls = fn
+    ? inventory
+        .callsIn(fn)
+        .filter((call) => isAwaited(call) && soundsLikeWrite(call))
+        .map(nameOf)
+    : [];
   const writesTwice = new Set(sameCalls).size < sameCalls.length;
   return [
     ...[...(iteration ? [iteration] : []), ...loops, ...users].map((node) => sites.at(node)),
@@ -54,7 +64,8 @@ export function keySites(file: LintedFile): Site[] {
   if (!file.catalog.mentionsKey(file.module.text)) return [];
   const sites = new Set<Site>();
   walk(file.module.program!, (node) => {
-    if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node))) return false;
+    if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node)))
+      return false;
     const key = keyGivenBy(file, node);
     if (key) for (const site of sitesForKey(file, key)) sites.add(site);
     return true;

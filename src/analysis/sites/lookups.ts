@@ -18,7 +18,9 @@ function wordsAround(file: LintedFile, call: CallNode): string {
 
 function maySwallow(file: LintedFile, lookup: CallNode, fn: FunctionNode): boolean {
   const isGuarded = nodesBetween(lookup, fn).some(
-    (node) => (node.type === 'TryStatement' && node.handler) || (node.type === 'CallExpression' && lastName(node.callee) === 'catch'),
+    (node) =>
+      (node.type === 'TryStatement' && node.handler) ||
+      (node.type === 'CallExpression' && lastName(node.callee) === 'catch'),
   );
   const [helper] = file.inventory.functionsNamed(localCalleeName(lookup));
   if (isGuarded || helper) return isGuarded || SWALLOWS.test(file.text(helper!));
@@ -28,9 +30,17 @@ function maySwallow(file: LintedFile, lookup: CallNode, fn: FunctionNode): boole
 function guards(file: LintedFile, lookup: CallNode, write: CallNode, fn: FunctionNode): boolean {
   const [helper] = file.inventory.functionsNamed(localCalleeName(lookup));
   if (!helper && !soundsLikeRead(nameOf(lookup))) return false;
-  const about = `${wordsAround(file, lookup)} ${helper ? file.inventory.callsIn(helper).map((call) => wordsAround(file, call)).join(' ') : ''}`;
+  const about = `${wordsAround(file, lookup)} ${
+    helper
+      ? file.inventory
+          .callsIn(helper)
+          .map((call) => wordsAround(file, call))
+          .join(' ')
+      : ''
+  }`;
   const nouns = nounsOf(about);
-  const isRelated = SPEAKS_OF_EXISTENCE.test(nameOf(lookup)) || nounsOf(wordsAround(file, write)).some((noun) => nouns.includes(noun));
+  const isRelated =
+    SPEAKS_OF_EXISTENCE.test(nameOf(lookup)) || nounsOf(wordsAround(file, write)).some((noun) => nouns.includes(noun));
   return isRelated && maySwallow(file, lookup, fn);
 }
 
@@ -41,7 +51,10 @@ export function lookupSites(file: LintedFile): Site[] {
   for (const write of writes) {
     const fn = enclosingFunction(write);
     if (!fn || functions.has(fn) || !/\bif\b|\?|\bcatch\b/.test(file.text(fn))) continue;
-    const earlier = inventory.callsIn(fn).filter((call) => call.range[1] <= write.range[0]).slice(-MAX_PAIRS);
+    const earlier = inventory
+      .callsIn(fn)
+      .filter((call) => call.range[1] <= write.range[0])
+      .slice(-MAX_PAIRS);
     if (earlier.some((call) => isAwaited(call) && guards(file, call, write, fn))) functions.add(fn);
   }
   return [...functions].map((fn) => file.sites.ofFunction(fn));

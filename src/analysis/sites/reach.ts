@@ -1,6 +1,16 @@
 import { RETRY_WRAPPER } from '../../catalog/vocabulary.js';
 import type { SourceModule } from '../../modules/source-module.js';
-import { boundNames, dottedName, isLoop, lastName, perNode, rootName, type CallNode, type FunctionNode, type Node } from '../../syntax/nodes.js';
+import {
+  boundNames,
+  dottedName,
+  isLoop,
+  lastName,
+  perNode,
+  rootName,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../../syntax/nodes.js';
 import { findNode, walk } from '../../syntax/walk.js';
 import type { Value } from '../../trace/values/types.js';
 import { resolveIn, type LintedFile } from '../file.js';
@@ -18,7 +28,8 @@ interface Summary {
   forwards: CallNode[];
 }
 
-const isHandler = (node: Node): boolean => node.type === 'CatchClause' || (node.type === 'CallExpression' && lastName(node.callee) === 'catch');
+const isHandler = (node: Node): boolean =>
+  node.type === 'CatchClause' || (node.type === 'CallExpression' && lastName(node.callee) === 'catch');
 
 const summaryOf = perNode((fn: FunctionNode): Summary => {
   const given = new Set(fn.params.flatMap(boundNames));
@@ -27,14 +38,20 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
   const called = new Set<string>();
   let [handles, callsGiven] = [false, false];
   walk(fn.body, (node) => {
-    if (isLoop(node) && findNode(node.body, (each) => each.type === 'AwaitExpression' || each.type === 'YieldExpression')) summary.reach |= Reach.Repeats;
-    if (node.type === 'VariableDeclarator' && node.init && findNode(node.init, mentionsGiven)) for (const name of boundNames(node.id)) given.add(name);
+    if (
+      isLoop(node) &&
+      findNode(node.body, (each) => each.type === 'AwaitExpression' || each.type === 'YieldExpression')
+    )
+      summary.reach |= Reach.Repeats;
+    if (node.type === 'VariableDeclarator' && node.init && findNode(node.init, mentionsGiven))
+      for (const name of boundNames(node.id)) given.add(name);
     handles ||= isHandler(node);
     if (node.type !== 'CallExpression') return;
     const name = dottedName(node.callee);
     const isGiven = given.has(rootName(node.callee));
     const isHandedOn = node.arguments.some((argument) => findNode(argument, mentionsGiven));
-    if (RETRY_WRAPPER.test(name) || ((isGiven || isHandedOn) && SENDS.test(lastName(node.callee)) && called.has(name))) summary.reach |= Reach.Repeats;
+    if (RETRY_WRAPPER.test(name) || ((isGiven || isHandedOn) && SENDS.test(lastName(node.callee)) && called.has(name)))
+      summary.reach |= Reach.Repeats;
     if (isGiven && !name.includes('.') && called.has(name)) summary.reach |= Reach.Repeats;
     called.add(name);
     callsGiven ||= isGiven;
@@ -47,13 +64,25 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
 /** The forwards that are worth following: a function passed on, or a call that may send. */
 function isWorthFollowing(call: CallNode, fn: FunctionNode): boolean {
   const name = dottedName(call.callee);
-  const passesFunction = (argument: Node): boolean => /Function/.test(argument.type) || (argument.type === 'Identifier' && fn.params.some((each) => boundNames(each).includes(argument.name)));
-  return !/^(?:JSON|Object|Array|Math|Promise|String|console)\b|log/i.test(name) && (SENDS.test(lastName(call.callee)) || name.startsWith('this.') || (!name.includes('.') && call.arguments.some(passesFunction)));
+  const passesFunction = (argument: Node): boolean =>
+    /Function/.test(argument.type) ||
+    (argument.type === 'Identifier' && fn.params.some((each) => boundNames(each).includes(argument.name)));
+  return (
+    !/^(?:JSON|Object|Array|Math|Promise|String|console)\b|log/i.test(name) &&
+    (SENDS.test(lastName(call.callee)) ||
+      name.startsWith('this.') ||
+      (!name.includes('.') && call.arguments.some(passesFunction)))
+  );
 }
 
 const knownReach = (): Map<FunctionNode, number> => new Map();
 
-function reachOfFunction(file: LintedFile, fn: FunctionNode, module: SourceModule, callers: readonly FunctionNode[]): number {
+function reachOfFunction(
+  file: LintedFile,
+  fn: FunctionNode,
+  module: SourceModule,
+  callers: readonly FunctionNode[],
+): number {
   if (callers.includes(fn)) return Reach.Repeats;
   const known = file.ask(knownReach);
   if (known.has(fn) || callers.length >= MAX_DEPTH) return known.get(fn) ?? 0;
@@ -61,7 +90,11 @@ function reachOfFunction(file: LintedFile, fn: FunctionNode, module: SourceModul
   let { reach } = summary;
   for (const call of summary.forwards.filter((each) => isWorthFollowing(each, fn)).slice(0, MAX_FORWARDS)) {
     if (reach & Reach.Repeats) break;
-    reach |= reachOf(file, file.peek(call, (scope) => resolveIn(call.callee, scope), module), [...callers, fn]);
+    reach |= reachOf(
+      file,
+      file.peek(call, (scope) => resolveIn(call.callee, scope), module),
+      [...callers, fn],
+    );
   }
   known.set(fn, reach);
   return reach;
@@ -71,5 +104,7 @@ export function reachOf(file: LintedFile, callee: Value | undefined, callers: re
   if (callee?.kind === 'closure') return reachOfFunction(file, callee.node, callee.scope.frame.module, callers);
   if (callee?.kind === 'native') return Reach.Repeats;
   const libraries = file.catalog.librariesFor(callee?.kind === 'unknown' ? callee.access?.source : undefined);
-  return libraries.some(({ wrappers, clientRetries, http }) => wrappers ?? clientRetries ?? http?.interceptors) ? Reach.Repeats : 0;
+  return libraries.some(({ wrappers, clientRetries, http }) => wrappers ?? clientRetries ?? http?.interceptors)
+    ? Reach.Repeats
+    : 0;
 }

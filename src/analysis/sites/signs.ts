@@ -1,6 +1,15 @@
 import { LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
-import { dottedName, isFunction, lastName, perNode, staticName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
+import {
+  dottedName,
+  isFunction,
+  lastName,
+  perNode,
+  staticName,
+  unwrap,
+  type CallNode,
+  type Node,
+} from '../../syntax/nodes.js';
 import type { LintedFile } from '../file.js';
 
 /** What syntax alone says about a call. It only picks what is traced; it decides nothing. */
@@ -18,16 +27,24 @@ export function isLanguageCall(call: CallNode): boolean {
 export function isAwaited(call: Node): boolean {
   const node = withCasts(call);
   const parent = node.parent!;
-  if (parent.type === 'ConditionalExpression' || parent.type === 'LogicalExpression' || parent.type === 'ArrayExpression') return isAwaited(parent);
+  if (
+    parent.type === 'ConditionalExpression' ||
+    parent.type === 'LogicalExpression' ||
+    parent.type === 'ArrayExpression'
+  )
+    return isAwaited(parent);
   if (parent.type === 'MemberExpression') return /^(?:then|catch|finally|json|text)$/.test(lastName(parent));
-  if (parent.type === 'CallExpression') return parent.callee !== node && isAwaited(parent) && /^Promise|timeout/i.test(nameOf(parent));
+  if (parent.type === 'CallExpression')
+    return parent.callee !== node && isAwaited(parent) && /^Promise|timeout/i.test(nameOf(parent));
   return /^(?:AwaitExpression|ReturnStatement|YieldExpression|ArrowFunctionExpression)$/.test(parent.type);
 }
 
 function propertiesOf(argument: Node): { name: string | undefined; value: Node }[] {
   const node = unwrap(argument);
   if (node.type !== 'ObjectExpression') return [];
-  return node.properties.flatMap((each) => (each.type === 'Property' ? [{ name: staticName(each.key, each.computed), value: unwrap(each.value) }] : []));
+  return node.properties.flatMap((each) =>
+    each.type === 'Property' ? [{ name: staticName(each.key, each.computed), value: unwrap(each.value) }] : [],
+  );
 }
 
 function openingText(node: Node): string {
@@ -44,13 +61,17 @@ export const carriesRequest = perNode((call: CallNode): boolean => {
   return call.arguments.some(
     (argument) =>
       WRITING_TEXT.test(openingText(unwrap(argument))) ||
-      propertiesOf(argument).some(({ name = '', value }) => (name === 'method' ? /^p(?:ost|ut)$/i.test(openingText(value)) : /idempoten/i.test(name))),
+      propertiesOf(argument).some(({ name = '', value }) =>
+        name === 'method' ? /^p(?:ost|ut)$/i.test(openingText(value)) : /idempoten/i.test(name),
+      ),
   );
 });
 
 /** Whether a call is handed a function, directly or in an options object. */
 export function takesCallback({ arguments: args }: CallNode): boolean {
-  return args.some((argument) => isFunction(unwrap(argument)) || propertiesOf(argument).some(({ value }) => isFunction(value)));
+  return args.some(
+    (argument) => isFunction(unwrap(argument)) || propertiesOf(argument).some(({ value }) => isFunction(value)),
+  );
 }
 
 /** A call that nothing in its name or arguments clears of writing. */
@@ -68,7 +89,11 @@ export const mayWrite = perNode((call: CallNode): boolean => {
 export function soundsLikeWrite(call: CallNode): boolean {
   const name = nameOf(call);
   if (call.type === 'NewExpression' || LOGGING.test(name)) return false;
-  return carriesRequest(call) || stakeOfName(name) !== undefined || (/\.(?:create|insert|send\w*|append|tweet|trigger)$/.test(name) && isAwaited(call));
+  return (
+    carriesRequest(call) ||
+    stakeOfName(name) !== undefined ||
+    (/\.(?:create|insert|send\w*|append|tweet|trigger)$/.test(name) && isAwaited(call))
+  );
 }
 
 export function holdsWrite(file: LintedFile, node: Node): boolean {

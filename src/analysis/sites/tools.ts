@@ -2,7 +2,15 @@ import { lastNamesIn } from '../../catalog/catalog.js';
 import { LIBRARIES } from '../../catalog/libraries/index.js';
 import { soundsLikeRead } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
-import { isFunction, lastName, staticName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
+import {
+  isFunction,
+  lastName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../../syntax/nodes.js';
 import { runTool } from '../../trace/repeaters/handlers.js';
 import type { Scope } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
@@ -19,6 +27,7 @@ export interface Hint {
 export interface Tool {
   readonly site: Site;
   readonly name: string | undefined;
+  readonly definition: Node;
   /** The values of its `readOnlyHint` and `idempotentHint`, where they are `true`. */
   readonly hints: readonly Hint[];
 }
@@ -38,13 +47,17 @@ function toolByShape(node: Node): Found[] {
   const children = childrenOf(node);
   const has = (pattern: RegExp): boolean => children.some(([name]) => pattern.test(name));
   const isNamed = has(/^(?:name|id)$/) || has(/^inputSchema$/) || node.parent?.type === 'Property';
-  if (!isNamed || !has(/^(?:description|annotations)$/) || !has(SCHEMA) || has(/^(?:method|path|command|url)$/)) return [];
-  const functions = children.filter(([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))));
+  if (!isNamed || !has(/^(?:description|annotations)$/) || !has(SCHEMA) || has(/^(?:method|path|command|url)$/))
+    return [];
+  const functions = children.filter(
+    ([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))),
+  );
   const handlers = functions.length > 1 ? functions.filter(([name]) => HANDLER.test(name)) : functions;
   return handlers.length === 1 ? [{ body: declared(handlers[0]![1]), definition: node }] : [];
 }
 
-const isText = (node: Node | undefined): boolean => node?.type === 'TemplateLiteral' || (node?.type === 'Literal' && typeof node.value === 'string');
+const isText = (node: Node | undefined): boolean =>
+  node?.type === 'TemplateLiteral' || (node?.type === 'Literal' && typeof node.value === 'string');
 
 /** A call that joins the same in its arguments. */
 function toolByArguments(call: CallNode): Found[] {
@@ -52,10 +65,16 @@ function toolByArguments(call: CallNode): Found[] {
   const body = args.findLast((each) => isFunction(unwrap(each)));
   if (!body || args.length < 3) return [];
   const fields = args.flatMap((each) => childrenOf(unwrap(each)).map(([name]) => name));
-  const isDescribed = (args.length > 3 && isText(args[0]) && isText(args[1])) || (fields.includes('description') && fields.some((name) => SCHEMA.test(name)));
+  const isDescribed =
+    (args.length > 3 && isText(args[0]) && isText(args[1])) ||
+    (fields.includes('description') && fields.some((name) => SCHEMA.test(name)));
   const callee = lastName(call.callee);
-  const isTool = /tool/i.test(callee) || (isText(args[0]) && isDescribed && !/command|option|route|^(?:get|post|put|patch|delete|it|test)$/i.test(callee));
-  return isTool && !/^(?:call|execute|run|invoke|on|with)/.test(callee) ? [{ body: unwrap(body), definition: call }] : [];
+  const isTool =
+    /tool/i.test(callee) ||
+    (isText(args[0]) && isDescribed && !/command|option|route|^(?:get|post|put|patch|delete|it|test)$/i.test(callee));
+  return isTool && !/^(?:call|execute|run|invoke|on|with)/.test(callee)
+    ? [{ body: unwrap(body), definition: call }]
+    : [];
 }
 
 function partsOf(definition: Node): Node[] {
@@ -64,7 +83,12 @@ function partsOf(definition: Node): Node[] {
 
 function nameOfTool(definition: Node): string | undefined {
   const parts = partsOf(definition);
-  const written = [parts[0], ...parts.flatMap((part) => childrenOf(part).flatMap(([name, value]) => (name === 'name' || name === 'id' ? [value] : [])))];
+  const written = [
+    parts[0],
+    ...parts.flatMap((part) =>
+      childrenOf(part).flatMap(([name, value]) => (name === 'name' || name === 'id' ? [value] : [])),
+    ),
+  ];
   const literal = written.find((node) => node?.type === 'Literal');
   if (literal?.type === 'Literal') return literal.value === 'tools/call' ? undefined : String(literal.value);
   const { parent } = withCasts(definition);
@@ -88,7 +112,9 @@ function objectsWithHandlers({ inventory, module }: LintedFile): Node[] {
     const { parent } = withCasts(fn);
     return parent?.type === 'Property' ? [parent.parent] : [];
   });
-  const asArguments = inventory.calls.flatMap((call) => (/tool/i.test(lastName(call.callee)) ? call.arguments.map(unwrap) : []));
+  const asArguments = inventory.calls.flatMap((call) =>
+    /tool/i.test(lastName(call.callee)) ? call.arguments.map(unwrap) : [],
+  );
   return [...new Set([...holders, ...asArguments])];
 }
 
@@ -96,12 +122,15 @@ export function toolsIn(file: LintedFile): Tool[] {
   const { inventory, module } = file;
   const found: Found[] = [
     ...definitionsIn(file, (library) => library.tools, METHOD_NAMES).map(({ call, body }) => {
-      const holder = body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
+      const holder =
+        body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
       return { body, definition: holder };
     }),
     ...objectsWithHandlers(file).flatMap(toolByShape),
     ...inventory.calls.flatMap(toolByArguments),
-    ...inventory.functions.filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses)).map((fn) => ({ body: fn, definition: fn })),
+    ...inventory.functions
+      .filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses))
+      .map((fn) => ({ body: fn, definition: fn })),
   ];
   const byBody = new Map(found.toReversed().map((each) => [each.body, each]));
   return [...byBody.values()].flatMap(({ body, definition }) => {
@@ -113,6 +142,27 @@ export function toolsIn(file: LintedFile): Tool[] {
       const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
       if (handler) runTool(scope.run, handler);
     };
-    return [{ name, hints, site: new Site(file, { module, node: body, start }, isFunction(body) ? body : undefined, 'tool') }];
+    return [
+      {
+        name,
+        definition,
+        hints,
+        site: new Site(file, { module, node: body, start }, isFunction(body) ? body : undefined, 'tool'),
+      },
+    ];
   });
+}
+
+export interface ToolInput {
+  readonly handler: FunctionNode;
+  readonly schema: Node;
+}
+
+/** A tool's handler and its input schema, where both are written in its definition. */
+export function inputOfTool(file: LintedFile, { owner: handler, node }: Site): ToolInput | undefined {
+  const { definition } = file.ask(toolsIn).find(({ site }) => site.node === node)!;
+  const parts = 'arguments' in definition ? definition.arguments.map(unwrap) : [definition];
+  const named = parts.flatMap((part) => childrenOf(part)).find(([name]) => SCHEMA.test(name))?.[1];
+  const schema = named ?? parts.find((part) => part.type === 'ObjectExpression');
+  return handler && schema && { handler, schema: unwrap(schema) };
 }

@@ -13,7 +13,8 @@ function listsMethod(list: unknown, method: string): boolean {
 const isServerError = ({ status = 0 }: FailedAttempt): boolean => status >= 500;
 const isNetworkError = ({ failure }: FailedAttempt): boolean => failure === 'reset';
 const isRetryableError = (request: FailedAttempt): boolean => isNetworkError(request) || isServerError(request);
-const isIdempotentRequestError = (request: FailedAttempt): boolean => request.method === 'PUT' && isRetryableError(request);
+const isIdempotentRequestError = (request: FailedAttempt): boolean =>
+  request.method === 'PUT' && isRetryableError(request);
 
 export const axiosRetryPredicates: Library['predicates'] = {
   isNetworkError,
@@ -86,7 +87,9 @@ export const ofetchRetry: ClientRetry = {
   resends({ option, failure, status = 500 }) {
     const count = option('retry');
     // A retry after a timeout reuses the aborted signal, so it sends nothing.
-    return typeof count === 'number' && count > 0 && failure !== 'timeout' && lists(option('retryStatusCodes'), status, true);
+    return (
+      typeof count === 'number' && count > 0 && failure !== 'timeout' && lists(option('retryStatusCodes'), status, true)
+    );
   },
   optIns: ['retry'],
   cure: `${ADD_KEY}, or remove \`retry\`.`,
@@ -98,7 +101,11 @@ export const undiciRetry: ClientRetry = {
   resends({ option, method, failure, status }) {
     if (option('maxRetries') === 0 || !lists(option('methods'), method, false)) return false;
     if (failure === 'status') return lists(option('statusCodes'), status, true);
-    return lists(option('errorCodes'), failure === 'timeout' ? 'UND_ERR_HEADERS_TIMEOUT' : 'ECONNRESET', failure === 'reset');
+    return lists(
+      option('errorCodes'),
+      failure === 'timeout' ? 'UND_ERR_HEADERS_TIMEOUT' : 'ECONNRESET',
+      failure === 'reset',
+    );
   },
   optIns: ['methods'],
   methodList: 'methods',

@@ -20,14 +20,15 @@ function aws(service: string, packages: string[], ...calls: CallRow[]): Library 
     commands: true,
     calls: [...calls, { match: '{Get,List,Describe,Head,Query,Scan,BatchGet}*Command', effect: 'read' }],
     failures: {
-      status: (status) => throws('Error', statusText(status), { $fault: 'server', $metadata: { httpStatusCode: status } }),
+      status: (status) =>
+        throws('Error', statusText(status), { $fault: 'server', $metadata: { httpStatusCode: status } }),
     },
     standingRetries: [
       {
         match: '^*Client',
         builtIn: true,
         retry: {
- name: 'the AWS SDK',
+          name: 'the AWS SDK',
           options: { slot: '0' },
           resends: ({ option }) => option('maxAttempts') !== 1,
           optIns: ['maxAttempts'],
@@ -39,15 +40,27 @@ function aws(service: string, packages: string[], ...calls: CallRow[]): Library 
 }
 
 export const cloud: Library[] = [
-  aws('SQS', ['client-sqs'], writes(operations('SendMessage', 'SendMessageBatch'), 'queue', '0.@key', '0.Entries.*.@key')),
-  aws('SNS', ['client-sns'], writes(operations('Publish', 'PublishBatch'), 'queue', '0.@key', '0.PublishBatchRequestEntries.*.@key')),
+  aws(
+    'SQS',
+    ['client-sqs'],
+    writes(operations('SendMessage', 'SendMessageBatch'), 'queue', '0.@key', '0.Entries.*.@key'),
+  ),
+  aws(
+    'SNS',
+    ['client-sns'],
+    writes(operations('Publish', 'PublishBatch'), 'queue', '0.@key', '0.PublishBatchRequestEntries.*.@key'),
+  ),
   aws('SES', ['client-ses', 'client-sesv2'], writes(operations('Send*Email'), 'message')),
   aws('EventBridge', ['client-eventbridge'], writes(operations('PutEvents'), 'queue')),
   aws(
     'DynamoDB',
     ['client-dynamodb', 'lib-dynamodb'],
     { match: operations('Update', 'UpdateItem'), needs: '0.ConditionExpression', effect: 'converges' },
-    { ...writes(operations('Update', 'UpdateItem'), 'database'), needs: '0.UpdateExpression', saying: /list_append|[-+]\s*:/ },
+    {
+      ...writes(operations('Update', 'UpdateItem'), 'database'),
+      needs: '0.UpdateExpression',
+      saying: /list_append|[-+]\s*:/,
+    },
     { match: operations('Put', 'PutItem'), effect: 'converges', stake: 'database', key: ['0.Item.{id,pk,PK}'] },
     { match: operations('TransactWrite', 'TransactWriteItems'), effect: 'keyed', stake: 'database', key: ['0.@key'] },
   ),
@@ -56,7 +69,11 @@ export const cloud: Library[] = [
   aws('Lambda', ['client-lambda'], { match: operations('Invoke'), effect: 'keyed', key: ['0.@key'] }),
   aws('ECS', ['client-ecs'], writes(operations('RunTask'), 'record', '0.clientToken')),
   { name: 'Google Pub/Sub', packages: ['@google-cloud/pubsub'], calls: [writes('{publishMessage,publish}', 'queue')] },
-  { name: 'Google Cloud Tasks', packages: ['@google-cloud/tasks'], calls: [writes('createTask', 'queue', '0.task.name')] },
+  {
+    name: 'Google Cloud Tasks',
+    packages: ['@google-cloud/tasks'],
+    calls: [writes('createTask', 'queue', '0.task.name')],
+  },
   {
     name: 'BigQuery',
     packages: ['@google-cloud/bigquery'],
@@ -67,5 +84,9 @@ export const cloud: Library[] = [
     packages: ['@azure/service-bus'],
     calls: [writes('{sendMessages,scheduleMessages}', 'queue', '0.messageId', '0.*.messageId')],
   },
-  { name: 'QStash', packages: ['@upstash/qstash'], calls: [writes('{publish,publishJSON,enqueueJSON}', 'queue', '0.@key')] },
+  {
+    name: 'QStash',
+    packages: ['@upstash/qstash'],
+    calls: [writes('{publish,publishJSON,enqueueJSON}', 'queue', '0.@key')],
+  },
 ];

@@ -14,11 +14,15 @@ const driverFailures: Failures = {
   answersOverHttp: false,
 };
 
-const prismaError = (code: string, message: string): Outcome => throws('PrismaClientKnownRequestError', message, { code });
+const prismaError = (code: string, message: string): Outcome =>
+  throws('PrismaClientKnownRequestError', message, { code });
 
 const prisma: CallRow[] = [
   { ...converges('{createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.skipDuplicates' },
-  { ...inserts('*.{create,createMany,createManyAndReturn}', [`0.data.${ROW_IDS}`, ...idsIn('0.data.0')]), needs: '0.data' },
+  {
+    ...inserts('*.{create,createMany,createManyAndReturn}', [`0.data.${ROW_IDS}`, ...idsIn('0.data.0')]),
+    needs: '0.data',
+  },
   { ...converges('{update,updateMany}'), needs: '0.where.version' },
   { ...inserts('{update,updateMany,upsert}'), needs: '0.{data,update}.*.{increment,decrement,multiply,divide,push}' },
   { ...converges('upsert', [`0.where.${ROW_IDS}`]), needs: '0.where' },
@@ -74,7 +78,11 @@ export const databases: Library[] = [
   {
     name: 'Knex',
     packages: ['knex'],
-    calls: builders(converges('{onConflict,upsert}', idsIn('insert:0')), inserts('{insert,batchInsert}', idsIn('insert:0')), inserts('{increment,decrement}')),
+    calls: builders(
+      converges('{onConflict,upsert}', idsIn('insert:0')),
+      inserts('{insert,batchInsert}', idsIn('insert:0')),
+      inserts('{increment,decrement}'),
+    ),
     failures: { ...driverFailures, timeout: throws('KnexTimeoutError', 'Defined query timeout exceeded') },
   },
   { name: 'Kysely', packages: ['kysely'], calls: kysely, shapes: kysely, failures: driverFailures },
@@ -86,13 +94,23 @@ export const databases: Library[] = [
     failures: driverFailures,
   },
   { name: 'MongoDB', packages: ['mongodb'], calls: mongo, shapes: mongo, failures: mongoFailures },
-  { name: 'Mongoose', packages: ['mongoose'], calls: [...mongo, inserts('create', idsIn('0'))], failures: mongoFailures },
+  {
+    name: 'Mongoose',
+    packages: ['mongoose'],
+    calls: [...mongo, inserts('create', idsIn('0'))],
+    failures: mongoFailures,
+  },
   {
     name: 'Supabase',
     packages: ['@supabase/supabase-js', '@supabase/postgrest-js', '@supabase/ssr'],
     calls: supabase,
     shapes: supabase,
-    failures: { timeout: supabaseUnanswered, reset: supabaseUnanswered, answersOverHttp: false, success: { error: null } },
+    failures: {
+      timeout: supabaseUnanswered,
+      reset: supabaseUnanswered,
+      answersOverHttp: false,
+      success: { error: null },
+    },
   },
   {
     name: 'Redis',

@@ -4,7 +4,11 @@ import { GLOBALS } from './generators.js';
 import * as failures from './http-failures.js';
 
 /** How a call such as `client.post(url, body)` is read when the client cannot be told. */
-export const UNKNOWN_CLIENT: Library = { name: 'an HTTP client', packages: [], http: { request: '*', verbs: 'body first' } };
+export const UNKNOWN_CLIENT: Library = {
+  name: 'an HTTP client',
+  packages: [],
+  http: { request: '*', verbs: 'body first' },
+};
 
 export const httpClients: Library[] = [
   { name: 'fetch', packages: [GLOBALS], http: { request: '^fetch' }, failures: failures.fetchFailures },
@@ -26,8 +30,9 @@ export const httpClients: Library[] = [
     },
     failures: failures.axiosFailures,
     predicates: {
- isAxiosError: ({ classes }) => classes?.includes('AxiosError') ?? false,
- isCancel: ({ classes }) => classes?.includes('CanceledError') ?? false },
+      isAxiosError: ({ classes }) => classes?.includes('AxiosError') ?? false,
+      isCancel: ({ classes }) => classes?.includes('CanceledError') ?? false,
+    },
   },
   {
     name: 'axios-retry',
@@ -114,5 +119,9 @@ export const httpClients: Library[] = [
     calls: [{ match: '{mutate,query}', effect: 'graphql' }],
     standingRetries: [{ match: '^RetryLink', retry: retries.apolloRetryLink }],
   },
-  { name: 'graphql-request', packages: ['graphql-request'], calls: [{ match: '{request,rawRequest}', effect: 'graphql' }] },
+  {
+    name: 'graphql-request',
+    packages: ['graphql-request'],
+    calls: [{ match: '{request,rawRequest}', effect: 'graphql' }],
+  },
 ];

@@ -4,7 +4,11 @@ import type { Data, Failures, Outcome } from '../types.js';
 const TIMEOUT_SIGNAL = { name: 'TimeoutError', message: 'The operation was aborted due to timeout', code: 23 };
 const ABORTED = { name: 'AbortError', message: 'This operation was aborted', code: 20 };
 const SOCKET_RESET = { name: 'Error', message: 'read ECONNRESET', code: 'ECONNRESET' };
-const HEADERS_TIMEOUT = { name: 'HeadersTimeoutError', message: 'Headers Timeout Error', code: 'UND_ERR_HEADERS_TIMEOUT' };
+const HEADERS_TIMEOUT = {
+  name: 'HeadersTimeoutError',
+  message: 'Headers Timeout Error',
+  code: 'UND_ERR_HEADERS_TIMEOUT',
+};
 
 export const fetchFailures = {
   timeout: throws('TypeError', 'fetch failed', { cause: HEADERS_TIMEOUT }),
@@ -74,9 +78,15 @@ export const kyFailures: Failures = {
 
 export const ofetchFailures: Failures = {
   timeout: throws('FetchError', `<no response> [TimeoutError]: ${TIMEOUT_SIGNAL.message}`, { cause: TIMEOUT_SIGNAL }),
-  reset: throws('FetchError', '<no response> fetch failed', { cause: { message: 'fetch failed', cause: SOCKET_RESET } }),
+  reset: throws('FetchError', '<no response> fetch failed', {
+    cause: { message: 'fetch failed', cause: SOCKET_RESET },
+  }),
   status: (status) =>
-    throws('FetchError', `${status} ${statusText(status)}`, { status, statusCode: status, response: responseOf(status) }),
+    throws('FetchError', `${status} ${statusText(status)}`, {
+      status,
+      statusCode: status,
+      response: responseOf(status),
+    }),
 };
 
 export const superagentFailures: Failures = {

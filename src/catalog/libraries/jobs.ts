@@ -27,7 +27,14 @@ export const jobs: Library[] = [
       stopClasses: ['AbortTaskRunError'],
       cure: 'Build the key from `ctx.run.id`, or with `idempotencyKeys.create` from a stable text.',
     },
-    wrappers: [{ match: '^retry.onThrow', work: ['0'], workArgs: [{ attempt: 'attempt' }], count: { at: ['1.maxAttempts'], once: [1] } }],
+    wrappers: [
+      {
+        match: '^retry.onThrow',
+        work: ['0'],
+        workArgs: [{ attempt: 'attempt' }],
+        count: { at: ['1.maxAttempts'], once: [1] },
+      },
+    ],
     generators: [{ match: '^idempotencyKeys.create', when: { slot: '1.scope', is: 'attempt' } }],
     perAttempt: 'ctx.attempt.{number,startedAt,id}',
     calls: [
@@ -81,7 +88,11 @@ export const jobs: Library[] = [
   {
     name: 'graphile-worker',
     packages: ['graphile-worker'],
-    jobs: { handlers: [{ match: '^{run,runOnce}', body: ['0.taskList.*'] }], types: ['Task'], cure: fromJob('helpers.job.id') },
+    jobs: {
+      handlers: [{ match: '^{run,runOnce}', body: ['0.taskList.*'] }],
+      types: ['Task'],
+      cure: fromJob('helpers.job.id'),
+    },
     perAttempt: '^handler.job.attempts',
     calls: [{ match: 'addJob', effect: 'write', stake: 'queue', key: ['2.jobKey'] }],
   },

@@ -24,7 +24,10 @@ export const messaging: Library[] = [
   {
     name: 'Resend',
     packages: ['resend'],
-    calls: [sends('{emails,batch}.{send,create}', '1.idempotencyKey'), { match: 'contacts.create', effect: 'converges' }],
+    calls: [
+      sends('{emails,batch}.{send,create}', '1.idempotencyKey'),
+      { match: 'contacts.create', effect: 'converges' },
+    ],
     failures: {
       timeout: resendUnanswered,
       reset: resendUnanswered,
@@ -67,7 +70,7 @@ export const messaging: Library[] = [
         match: '^WebClient',
         builtIn: true,
         retry: {
- name: "Slack's client",
+          name: "Slack's client",
           options: { slot: '1' },
           resends: ({ option }) => option('retryConfig.retries') !== 0,
           optIns: ['retryConfig.retries'],
@@ -76,7 +79,12 @@ export const messaging: Library[] = [
       },
     ],
   },
-  { name: 'Slack webhooks', packages: ['@slack/webhook'], calls: [sends('send')], failures: { timeout: axiosFailures.timeout } },
+  {
+    name: 'Slack webhooks',
+    packages: ['@slack/webhook'],
+    calls: [sends('send')],
+    failures: { timeout: axiosFailures.timeout },
+  },
   {
     name: 'discord.js',
     packages: ['discord.js'],
@@ -85,7 +93,10 @@ export const messaging: Library[] = [
   {
     name: 'grammY, Telegraf',
     packages: ['grammy', 'telegraf'],
-    calls: [{ match: '{sendChatAction,replyWithChatAction}', effect: 'harmless' }, sends('{send*,reply*,forwardMessage,copyMessage}')],
+    calls: [
+      { match: '{sendChatAction,replyWithChatAction}', effect: 'harmless' },
+      sends('{send*,reply*,forwardMessage,copyMessage}'),
+    ],
   },
   { name: 'Novu', packages: ['@novu/api'], calls: [sends('trigger', '1', '0.transactionId')] },
   { name: 'LINE', packages: ['@line/bot-sdk'], calls: [sends('pushMessage', '1')] },

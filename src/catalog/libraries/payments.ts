@@ -20,7 +20,12 @@ const stripeCalls: CallRow[] = [
     stake: 'money',
     key: stripeKey,
   },
-  { match: '{transfers.createReversal,customers.createBalanceTransaction}', effect: 'write', stake: 'money', key: ['2.idempotencyKey'] },
+  {
+    match: '{transfers.createReversal,customers.createBalanceTransaction}',
+    effect: 'write',
+    stake: 'money',
+    key: ['2.idempotencyKey'],
+  },
   { match: '{paymentIntents,customers,invoices}.create', effect: 'write', key: stripeKey },
   { match: 'invoices.sendInvoice', effect: 'write', stake: 'message', key: stripeKey },
   { match: 'meterEvents.create', effect: 'write', stake: 'money', key: ['0.identifier', ...stripeKey] },
@@ -49,7 +54,11 @@ export const payments: Library[] = [
     packages: ['square'],
     calls: [
       { match: '{payments.create,refunds.refundPayment}', effect: 'write', stake: 'money', key: ['0.idempotencyKey'] },
-      { match: '{orders,customers,invoices,subscriptions,bookings}.create', effect: 'write', key: ['0.idempotencyKey'] },
+      {
+        match: '{orders,customers,invoices,subscriptions,bookings}.create',
+        effect: 'write',
+        key: ['0.idempotencyKey'],
+      },
     ],
   },
   {

@@ -48,7 +48,7 @@ export const records: Library[] = [
         match: '^Octokit',
         builtIn: true,
         retry: {
- name: 'Octokit',
+          name: 'Octokit',
           options: { slot: '0' },
           resends: ({ option }) =>
             option('retry.enabled') !== false && option('retry.retries') !== 0 && option('request.retries') !== 0,
@@ -70,7 +70,10 @@ export const records: Library[] = [
   {
     name: 'jira.js',
     packages: ['jira.js'],
-    calls: [creates('{createIssue,createIssues,addComment,addWorklog,notify}'), { match: '{matchIssues,bulkFetchIssues}', effect: 'read' }],
+    calls: [
+      creates('{createIssue,createIssues,addComment,addWorklog,notify}'),
+      { match: '{matchIssues,bulkFetchIssues}', effect: 'read' },
+    ],
   },
   {
     name: 'Zendesk',
@@ -88,7 +91,9 @@ export const records: Library[] = [
     packages: ['@notionhq/client'],
     calls: [creates('{pages.create,comments.create,databases.create,blocks.children.append}')],
     failures: {
-      timeout: throws('RequestTimeoutError', 'Request to Notion API has timed out', { code: 'notionhq_client_request_timeout' }),
+      timeout: throws('RequestTimeoutError', 'Request to Notion API has timed out', {
+        code: 'notionhq_client_request_timeout',
+      }),
     },
   },
   {
@@ -104,5 +109,9 @@ export const records: Library[] = [
     shapes: gmailWrites,
     generators: [{ match: 'files.generateIds' }],
   },
-  { name: 'Replicate', packages: ['replicate'], calls: [creates('trainings.create'), { match: '{run,predictions.create}', effect: 'harmless' }] },
+  {
+    name: 'Replicate',
+    packages: ['replicate'],
+    calls: [creates('trainings.create'), { match: '{run,predictions.create}', effect: 'harmless' }],
+  },
 ];

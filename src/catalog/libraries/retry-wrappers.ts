@@ -56,7 +56,13 @@ export const retryWrappers: Library[] = [
     packages: ['async-retry'],
     wrappers: [
       // `bail` only rejects the caller's promise: an attempt that goes on to throw is still retried.
-      { match: '^default', work: ['0'], workArgs: ['unknown', 'attempt'], count: retries('1.retries'), stopFlag: 'bail' },
+      {
+        match: '^default',
+        work: ['0'],
+        workArgs: ['unknown', 'attempt'],
+        count: retries('1.retries'),
+        stopFlag: 'bail',
+      },
     ],
   },
   {
@@ -95,7 +101,12 @@ export const retryWrappers: Library[] = [
     name: 'cockatiel',
     packages: ['cockatiel'],
     wrappers: [
-      { ...cockatiel, match: '^{retry,wrap}().execute', work: ['0'], workArgs: [{ attempt: 'index', signal: 'unknown' }] },
+      {
+        ...cockatiel,
+        match: '^{retry,wrap}().execute',
+        work: ['0'],
+        workArgs: [{ attempt: 'index', signal: 'unknown' }],
+      },
       { ...cockatiel, match: '^usePolicy', work: 'decorated' },
     ],
   },
@@ -223,7 +234,7 @@ export const retryWrappers: Library[] = [
       {
         match: '^QueryClient',
         retry: {
- name: 'the query client',
+          name: 'the query client',
           options: { slot: '0.defaultOptions.mutations' },
           resends: ({ option, ask }) => ask('retry', ['index', 'error']) ?? Boolean(option('retry')),
           optIns: ['retry'],

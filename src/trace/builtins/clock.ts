@@ -11,7 +11,8 @@ function cutsToPeriod(operation: string, operands: readonly Value[]): boolean {
   const last = operands.at(-1);
   const number = last?.kind === 'constant' ? Number(last.value) : undefined;
   if (operation === '/') return number === undefined || number >= MINUTE;
-  if (/^(?:slice|substring)$/.test(operation)) return /ISO|JSON/.test(lastStep(operands[0]!)) && (number ?? 0) <= UP_TO_THE_MINUTE;
+  if (/^(?:slice|substring)$/.test(operation))
+    return /ISO|JSON/.test(lastStep(operands[0]!)) && (number ?? 0) <= UP_TO_THE_MINUTE;
   if (operation === 'split') return stringOf(last) === 'T';
   if (operation === 'format') return /^[^sSxXtT]+$/.test(stringOf(last) ?? '');
   return /^(?:get(?:UTC)?(?:FullYear|Month|Date|Day|Hours)|to\w*DateString|toISODate|startOf\w*)$/.test(operation);

@@ -38,13 +38,17 @@ function error(name: string): Builtin {
 
 /** A collection made empty outside the traced code is filled by code out of sight. */
 function withUnseen(made: Obj, { run, args }: Call): Obj {
-  if (run.detached && args.length === 0 && made.shape !== 'headers') made.hidden.push(named(run, made.shape, Origin.Opaque));
+  if (run.detached && args.length === 0 && made.shape !== 'headers')
+    made.hidden.push(named(run, made.shape, Origin.Opaque));
   return made;
 }
 
 function table(shape: Shape): Builtin {
   return (call) => {
-    const { run, args: [source] } = call;
+    const {
+      run,
+      args: [source],
+    } = call;
     const copy = object(run.newId());
     if (source?.kind === 'object' && source.shape === 'array') {
       for (const pair of elementsOf(run, source).values) {
@@ -54,7 +58,8 @@ function table(shape: Shape): Builtin {
       }
     } else if (source) spreadInto(copy, source, call);
     const made = object(copy.id, shape);
-    for (const [name, property] of copy.props) made.props.set(shape === 'headers' ? name.toLowerCase() : name, property);
+    for (const [name, property] of copy.props)
+      made.props.set(shape === 'headers' ? name.toLowerCase() : name, property);
     made.hidden.push(...copy.hidden);
     return withUnseen(made, call);
   };
@@ -62,7 +67,10 @@ function table(shape: Shape): Builtin {
 
 function list(shape: Shape): Builtin {
   return (call) => {
-    const { run, args: [source] } = call;
+    const {
+      run,
+      args: [source],
+    } = call;
     const { values, exact } = source ? elementsOf(run, source) : { values: [], exact: true };
     return withUnseen(array(run, values, exact ? [] : [undecided(call)], shape), call);
   };
@@ -70,17 +78,29 @@ function list(shape: Shape): Builtin {
 
 function entries(pick: (call: Call, name: string, value: Value) => Value): Builtin {
   return (call) => {
-    const { run, args: [source] } = call;
+    const {
+      run,
+      args: [source],
+    } = call;
     if (source?.kind !== 'object' || source.instance) return undecided(call);
-    return array(run, entriesOf(run, source).map(([name, value]) => pick(call, name, value)), source.hidden);
+    return array(
+      run,
+      entriesOf(run, source).map(([name, value]) => pick(call, name, value)),
+      source.hidden,
+    );
   };
 }
 
 function assign(call: Call): Value {
-  const { run, args: [target = UNDEFINED, ...sources], place } = call;
+  const {
+    run,
+    args: [target = UNDEFINED, ...sources],
+    place,
+  } = call;
   const merged = object(run.newId());
   for (const source of sources) spreadInto(merged, source, call);
-  for (const [name, value, property] of entriesOf(run, merged)) setMember(run, target, name, value, property.place ?? place);
+  for (const [name, value, property] of entriesOf(run, merged))
+    setMember(run, target, name, value, property.place ?? place);
   if (target.kind === 'object') target.hidden.push(...merged.hidden);
   return target;
 }
@@ -151,7 +171,8 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
   Headers: table('headers'),
   URLSearchParams: table('map'),
   FormData: table('map'),
-  URL: ({ run, args: [path = UNDEFINED, base], place }) => concatenate(run, base ? [base, constant('/'), path] : [path, derive('url', [])], place),
+  URL: ({ run, args: [path = UNDEFINED, base], place }) =>
+    concatenate(run, base ? [base, constant('/'), path] : [path, derive('url', [])], place),
   Request: (call) => {
     const request = record(call.run, { url: first(call) });
     spreadInto(request, call.args[1] ?? UNDEFINED, call);

@@ -9,8 +9,21 @@ import type { Call, Obj, Value } from '../values/types.js';
 export const ITERATES = /^(?:map|flatMap|forEach|filter|find|findLast|findIndex|some|every|reduce)$/;
 
 /** `found(index)` for the first element that passes, or `otherwise`. */
-function search({ run }: Call, count: number, passes: (index: number) => Value, found: (index: number) => Value, otherwise: Value): Value {
-  const from = (index: number): Value => (index === count ? otherwise : run.branch(passes(index), () => found(index), () => from(index + 1)));
+function search(
+  { run }: Call,
+  count: number,
+  passes: (index: number) => Value,
+  found: (index: number) => Value,
+  otherwise: Value,
+): Value {
+  const from = (index: number): Value =>
+    index === count
+      ? otherwise
+      : run.branch(
+          passes(index),
+          () => found(index),
+          () => from(index + 1),
+        );
   return from(0);
 }
 
@@ -21,14 +34,32 @@ function iterateKnown(values: readonly Value[], name: string, call: Call): Value
     case 'some':
       return search(call, values.length, apply, () => TRUE, FALSE);
     case 'every':
-      return search(call, values.length, (index) => not(apply(index)), () => FALSE, TRUE);
+      return search(
+        call,
+        values.length,
+        (index) => not(apply(index)),
+        () => FALSE,
+        TRUE,
+      );
     case 'find':
       return search(call, values.length, apply, (index) => values[index]!, UNDEFINED);
     case 'filter':
-      return array(run, values.map((value, index) => run.branch(apply(index), () => value, () => ABSENT)));
+      return array(
+        run,
+        values.map((value, index) =>
+          run.branch(
+            apply(index),
+            () => value,
+            () => ABSENT,
+          ),
+        ),
+      );
     case 'map':
     case 'forEach':
-      return array(run, values.map((_, index) => apply(index)));
+      return array(
+        run,
+        values.map((_, index) => apply(index)),
+      );
     default:
       return undefined;
   }
@@ -42,7 +73,9 @@ function iterateUnknown(list: Value, known: readonly Value[], name: string, { ru
   for (let pass = 1; pass === 1 || (pass === 2 && run.trace.first !== before); pass++) {
     const item = known[pass - 1] ?? itemOf(run, whole, pass);
     const given = name === 'reduce' ? [args[1] ?? item, item] : [item, constant(pass - 1)];
-    results.push(run.repeating({ kind: 'loop', place, name: `\`${name}\``, pass }, () => callValue(run, args[0]!, given, place)));
+    results.push(
+      run.repeating({ kind: 'loop', place, name: `\`${name}\``, pass }, () => callValue(run, args[0]!, given, place)),
+    );
   }
   if (name === 'map' || name === 'flatMap') return array(run, results, [derive(name, [whole])]);
   return derive(name, [whole, ...freezeAll(run, results)], { made: place });
@@ -68,16 +101,34 @@ export function callOnList(list: Obj, name: string, call: Call): Value {
   const [first = UNDEFINED] = args;
   if (name === 'includes' || name === 'has') {
     run.note('compare', place, '===', () => [first]);
-    if (first.kind === 'unknown' && !values.some(({ id }) => id === first.id)) return exact && values.length === 0 ? FALSE : undecided();
-    return search(call, values.length, (index) => binary(run, '===', values[index]!, first), () => TRUE, exact ? FALSE : undecided());
+    if (first.kind === 'unknown' && !values.some(({ id }) => id === first.id))
+      return exact && values.length === 0 ? FALSE : undecided();
+    return search(
+      call,
+      values.length,
+      (index) => binary(run, '===', values[index]!, first),
+      () => TRUE,
+      exact ? FALSE : undecided(),
+    );
   }
   if (name === 'shift' || name === 'pop' || name === 'splice') {
     list.hidden.push(derive('taken', [], { id: run.newId() }));
     return derive(name, [freeze(run, list)], { atom: true });
   }
   if (name === 'join' && values.length > 0 && list.hidden.length === 0) {
-    const present = values.map((value) => (value.kind === 'oneOf' ? oneOf(value.options.filter((each) => each !== ABSENT), value.tests) : value));
-    return concatenate(run, present.flatMap((value, i) => (i === 0 ? [value] : [args[0] ?? constant(','), value])), place);
+    const present = values.map((value) =>
+      value.kind === 'oneOf'
+        ? oneOf(
+            value.options.filter((each) => each !== ABSENT),
+            value.tests,
+          )
+        : value,
+    );
+    return concatenate(
+      run,
+      present.flatMap((value, i) => (i === 0 ? [value] : [args[0] ?? constant(','), value])),
+      place,
+    );
   }
   if (name === 'indexOf' && exact && [first, ...values].every(({ kind }) => kind === 'constant')) {
     return constant(values.findIndex(({ id }) => id === first.id));

@@ -13,26 +13,34 @@ import { callOnConstant, callOnRegex, PURE_METHOD } from './texts.js';
 
 function computed(self: Value, name: string, { run, args, place }: Call): Value {
   const parts = freezeAll(run, [self, ...args]);
-  const keepsText = self.kind === 'unknown' && (name === 'toString' || name.startsWith('trim') || name.startsWith('replace'));
+  const keepsText =
+    self.kind === 'unknown' && (name === 'toString' || name.startsWith('trim') || name.startsWith('replace'));
   const access = { ...accessFrom(undefined, `${name}()`), calls: { name, args: [], place, previous: undefined } };
   const truthy = self.kind === 'unknown' && self.truthy && /^(?:to|sl|sub)/.test(name);
-  return periodOf(name, parts) ?? derive(name, parts, { made: place, access, truthy, text: keepsText ? self.text : undefined });
+  return (
+    periodOf(name, parts) ??
+    derive(name, parts, { made: place, access, truthy, text: keepsText ? self.text : undefined })
+  );
 }
 
 function callOnFunction(self: Value, name: string, call: Call): Value | undefined {
   const { run, args } = call;
   const callee = call.name.slice(0, -name.length - 1);
   if (name === 'call') return invoke(self, { ...call, name: callee, self: args[0], args: args.slice(1) });
-  if (name === 'apply') return invoke(self, { ...call, name: callee, self: args[0], args: elementsOf(run, args[1] ?? UNDEFINED).values });
+  if (name === 'apply')
+    return invoke(self, { ...call, name: callee, self: args[0], args: elementsOf(run, args[1] ?? UNDEFINED).values });
   if (name !== 'bind') return undefined;
-  return native(run, (later) => invoke(self, { ...later, name: callee, self: args[0], args: [...args.slice(1), ...later.args] }));
+  return native(run, (later) =>
+    invoke(self, { ...later, name: callee, self: args[0], args: [...args.slice(1), ...later.args] }),
+  );
 }
 
 /** `Map`, `Headers`, `URLSearchParams` and `FormData`. */
 function callOnTable(table: Obj | Unknown, name: string, { run, args, place }: Call): Value | undefined {
   const [key = UNDEFINED, value = UNDEFINED] = args;
   const property = nameOfKey(run, freeze(run, key));
-  const read = (): Value => (key.kind === 'constant' ? getMember(run, table, property) : getComputed(run, table, freeze(run, key)));
+  const read = (): Value =>
+    key.kind === 'constant' ? getMember(run, table, property) : getComputed(run, table, freeze(run, key));
   switch (name) {
     case 'get':
       return read();
@@ -50,8 +58,10 @@ function callOnTable(table: Obj | Unknown, name: string, { run, args, place }: C
 
 function callOnObject(self: Obj, name: string, call: Call): Value | undefined {
   if (self.instance || self.props.has(name)) return undefined;
-  if (self.shape === 'array' || self.shape === 'set') return (ITERATES.test(name) && iterate(self, name, call)) || callOnList(self, name, call);
-  if (self.shape === 'map' || self.shape === 'headers') return callOnTable(self, name, call) ?? computed(self, name, call);
+  if (self.shape === 'array' || self.shape === 'set')
+    return (ITERATES.test(name) && iterate(self, name, call)) || callOnList(self, name, call);
+  if (self.shape === 'map' || self.shape === 'headers')
+    return callOnTable(self, name, call) ?? computed(self, name, call);
   if (self.shape === 'error' && name === 'toString') return concatenate(call.run, [self]);
   return undefined;
 }
@@ -67,7 +77,13 @@ function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefin
   }
   const header = stringOf(args[0]);
   const isHeaders = header !== undefined && /headers$/i.test(self.access?.path ?? '');
-  return isHeaders || run.table(OVERLAYS).get(self.id)?.has(header ?? '') ? callOnTable(self, name, call) : undefined;
+  return isHeaders ||
+    run
+      .table(OVERLAYS)
+      .get(self.id)
+      ?.has(header ?? '')
+    ? callOnTable(self, name, call)
+    : undefined;
 }
 
 /** Calls a method that the language defines. Gives nothing when the method is the program's or a library's. */
@@ -97,8 +113,10 @@ export function callBuiltinMethod(self: Value, name: string, call: Call): Value 
     case 'oneOf': {
       const present = self.options.filter((option) => !isNullish(option));
       if (ITERATES.test(name)) return iterate(self, name, call);
-      if (!PURE_METHOD.test(name) && !present.every((each) => each.kind === 'object' && each.shape !== 'plain')) return undefined;
-      const each = (option: Value): Value => callBuiltinMethod(option, name, call) ?? callValue(run, getMember(run, option, name), args, place, option);
+      if (!PURE_METHOD.test(name) && !present.every((each) => each.kind === 'object' && each.shape !== 'plain'))
+        return undefined;
+      const each = (option: Value): Value =>
+        callBuiltinMethod(option, name, call) ?? callValue(run, getMember(run, option, name), args, place, option);
       return mapOptions(oneOf(present, self.tests), each);
     }
     default:

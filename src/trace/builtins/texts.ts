@@ -10,12 +10,21 @@ export const PURE_METHOD =
   /^(?:to(?:String|Fixed|LowerCase|UpperCase|ISOString|JSON|\w*DateString)|trim(?:Start|End)?|slice|substring|substr|split|join|concat|replace(?:All)?|includes|startsWith|endsWith|indexOf|charAt|at|pad(?:Start|End)|match|valueOf|get(?:Time|(?:UTC)?(?:FullYear|Month|Date|Day|Hours)))$/;
 
 function fromNative(run: Run, result: unknown): Value | undefined {
-  if (Array.isArray(result)) return array(run, result.slice(0, 100).map((each: Primitive) => constant(each)));
+  if (Array.isArray(result))
+    return array(
+      run,
+      result.slice(0, 100).map((each: Primitive) => constant(each)),
+    );
   return typeof result === 'string' && result.length > MAX_TEXT_LENGTH ? undefined : constant(result as Primitive);
 }
 
 /** Runs a string's or a number's own method, when every argument is known. */
-export function callOnConstant(run: Run, self: string | number | boolean, name: string, args: readonly Value[]): Value | undefined {
+export function callOnConstant(
+  run: Run,
+  self: string | number | boolean,
+  name: string,
+  args: readonly Value[],
+): Value | undefined {
   const length = String(self).length;
   const plain = args.map((arg) => {
     if (arg.kind === 'regex') return safeRegex(arg.source, arg.flags, length);

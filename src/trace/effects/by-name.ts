@@ -10,7 +10,15 @@ import { bodyIsHarmless } from '../../catalog/protocols.js';
 /** Reads a call that the catalog has no row for. Its arguments are frozen. */
 
 export function describeLookup({ name, args }: Call, isClaim = false): Description {
-  return { kind: 'lookup', label: labelOf(name), resource: name, payload: args, evidence: 'name', stake: 'record', isClaim };
+  return {
+    kind: 'lookup',
+    label: labelOf(name),
+    resource: name,
+    payload: args,
+    evidence: 'name',
+    stake: 'record',
+    isClaim,
+  };
 }
 
 export function describeWrite(call: Call, evidence: Description['evidence']): Description {

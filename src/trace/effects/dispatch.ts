@@ -30,7 +30,13 @@ import { describeByRow, matchAmong, type Match } from './rows.js';
 
 function accessAfter(callee: Value, call: ExternalCall, makesClient = false): Access {
   const { root = callee as Unknown, givenTo } = (callee.kind === 'unknown' && callee.access) || {};
-  return { source: call.source, path: `${call.path}()`, calls: call.chain, root: makesClient ? undefined : root, givenTo };
+  return {
+    source: call.source,
+    path: `${call.path}()`,
+    calls: call.chain,
+    root: makesClient ? undefined : root,
+    givenTo,
+  };
 }
 
 /** The result of a call that is taken to compute only: the same arguments give the same value. */
@@ -40,8 +46,17 @@ function resultOf(callee: Value, call: ExternalCall, makesClient = false): Value
   const parts = [...receiver, ...args];
   const period = periodOf(call.chain.name, receiver[0] && receiver[0].origins & Origin.Fresh ? parts : args);
   if (period) return period;
-  const { id, origins } = derive('call', parts, { id: makesClient ? routeOf(place) : callee.id, origins: Origin.Opaque });
-  const details = { parts, made: place, atom: awaited || args.length === 0, truthy: makesClient, access: accessAfter(callee, call, makesClient) };
+  const { id, origins } = derive('call', parts, {
+    id: makesClient ? routeOf(place) : callee.id,
+    origins: Origin.Opaque,
+  });
+  const details = {
+    parts,
+    made: place,
+    atom: awaited || args.length === 0,
+    truthy: makesClient,
+    access: accessAfter(callee, call, makesClient),
+  };
   return contextValue(run, id, origins, details);
 }
 
@@ -50,20 +65,36 @@ function generate(call: ExternalCall): Value | undefined {
   const found = findRow(
     call,
     (library) => library.generators,
-    ({ withoutArguments, when }) => !(withoutArguments && args.length > 0) && (!when || stringOf(valuesIn(call, [when.slot])[0]) === when.is),
+    ({ withoutArguments, when }) =>
+      !(withoutArguments && args.length > 0) && (!when || stringOf(valuesIn(call, [when.slot])[0]) === when.is),
   );
   const isUnread = call.libraries.length === 0 && args.length === 0 && GENERATOR_NAME.test(call.chain.name);
   if (!found && !isUnread && !isFreshInStep(call)) return undefined;
-  return unknown(run.newId(), Origin.Fresh, { generator: name.replace(/^this\./, ''), made: place, truthy: true, isGuessed: isUnread });
+  return unknown(run.newId(), Origin.Fresh, {
+    generator: name.replace(/^this\./, ''),
+    made: place,
+    truthy: true,
+    isGuessed: isUnread,
+  });
 }
 
 function askPredicate({ libraries, chain, args: [error] }: ExternalCall): Value | undefined {
-  const predicate = libraries.map(({ predicates = {} }) => Object.hasOwn(predicates, chain.name) && predicates[chain.name]).find(Boolean);
+  const predicate = libraries
+    .map(({ predicates = {} }) => Object.hasOwn(predicates, chain.name) && predicates[chain.name])
+    .find(Boolean);
   if (!predicate || !error) return undefined;
   return mapOptions(error, (each) => {
     if (each.kind === 'unknown') return derive(chain.name, [each]);
     const failure = each.kind === 'object' ? each.failure : undefined;
-    return bool(failure !== undefined && predicate({ method: failure.method ?? '', failure: failure.sample.kind, status: failure.sample.status, classes: failure.classes }));
+    return bool(
+      failure !== undefined &&
+        predicate({
+          method: failure.method ?? '',
+          failure: failure.sample.kind,
+          status: failure.sample.status,
+          classes: failure.classes,
+        }),
+    );
   });
 }
 
@@ -85,7 +116,9 @@ function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
 function performTag(tag: Tag, call: Call): Value {
   const frozen = { ...call, args: freezeAll(call.run, call.args) };
   if (tag === 'idempotent') return unreadResult(call);
-  return perform(tag === 'reconciler' ? describeLookup(frozen, true) : describeWrite(frozen, 'declared'), call, { open: true });
+  return perform(tag === 'reconciler' ? describeLookup(frozen, true) : describeWrite(frozen, 'declared'), call, {
+    open: true,
+  });
 }
 
 function callTaught(callee: Value, call: ExternalCall): Value | undefined {
@@ -112,7 +145,10 @@ export function callByName(call: Call): Value | undefined {
 function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefined {
   const { run, path, libraries } = call;
   const request = findRequest(call);
-  if (request) return request === 'unreadable' ? resultOf(callee, call) : sendRequest(request, callee, call, request.library.failures);
+  if (request)
+    return request === 'unreadable'
+      ? resultOf(callee, call)
+      : sendRequest(request, callee, call, request.library.failures);
   const shapes = call.awaited && !isFromLibrary(run, callee) ? run.world.catalog.withShapes : [];
   const match =
     (callee.access?.givenTo ? undefined : matchAmong(libraries, 'calls', call, path)) ??
@@ -131,14 +167,17 @@ function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined 
 /** Unread code that is awaited calls the function it is given, once: a transaction, a lock, a span. */
 function callThrough({ run, args, place, awaited }: Call): Value | undefined {
   const callback = awaited ? args.findLast(isCallable) : undefined;
-  return callback && callValue(run, callback, [named(run, 'tx', Origin.Opaque), named(run, 'given', Origin.Opaque)], place);
+  return (
+    callback && callValue(run, callback, [named(run, 'tx', Origin.Opaque), named(run, 'given', Origin.Opaque)], place)
+  );
 }
 
 function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run, libraries, chain, path } = call;
   const makesClient = libraries.some(({ http }) => http?.factories?.includes(chain.name));
   if (makesClient) return resultOf(callee, call, true);
-  if (libraries.some(({ rejections }) => rejections && matches(rejections, path))) return promise(run, rejection(resultOf(callee, call)));
+  if (libraries.some(({ rejections }) => rejections && matches(rejections, path)))
+    return promise(run, rejection(resultOf(callee, call)));
   const result =
     callTaught(callee, call) ??
     askPredicate(call) ??
@@ -151,7 +190,8 @@ function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
     callThrough(call) ??
     performByGuess(callee, call);
   if (result) return result;
-  if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name)) run.unreadCalls++;
+  if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name))
+    run.unreadCalls++;
   run.note('escape', call.place, call.name, () => [...callee.parts, ...live.args]);
   return resultOf(callee, call);
 }

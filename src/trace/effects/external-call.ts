@@ -23,8 +23,21 @@ export function externalCall(callee: Value, call: Call): ExternalCall {
   const access = callee.kind === 'unknown' ? callee.access : undefined;
   const path = access?.path ?? call.name;
   const args = freezeAll(call.run, call.args);
-  const chain = { name: path.slice(path.lastIndexOf('.') + 1), args, place: call.place, previous: access?.calls, serial: call.run.newId() };
-  return { ...call, args, source: access?.source, path, chain, libraries: call.run.world.catalog.librariesFor(access?.source) };
+  const chain = {
+    name: path.slice(path.lastIndexOf('.') + 1),
+    args,
+    place: call.place,
+    previous: access?.calls,
+    serial: call.run.newId(),
+  };
+  return {
+    ...call,
+    args,
+    source: access?.source,
+    path,
+    chain,
+    libraries: call.run.world.catalog.librariesFor(access?.source),
+  };
 }
 
 /** The call that gave a library's value, such as the `retry(…)` that made a policy. */
@@ -32,7 +45,18 @@ export function callBehind(run: Run, value: Value): ExternalCall | undefined {
   const { source, path = '', calls } = (value.kind === 'unknown' && value.access) || {};
   if (!calls || !path.endsWith('()')) return undefined;
   const [libraries, callee] = [run.world.catalog.librariesFor(source), path.slice(0, -2)];
-  return { run, place: calls.place, name: callee, self: undefined, args: calls.args, awaited: true, source, path: callee, chain: calls, libraries };
+  return {
+    run,
+    place: calls.place,
+    name: callee,
+    self: undefined,
+    args: calls.args,
+    awaited: true,
+    source,
+    path: callee,
+    chain: calls,
+    libraries,
+  };
 }
 
 /** Whether the catalog knows what a value is. A global or a handler's argument may be anything. */
@@ -90,7 +114,8 @@ function step(run: Run, from: Found, segment: string): Found[] {
   return decoded(from.value).flatMap((owner): Found[] => {
     if (owner.kind === 'unknown') return [{ value: owner, place: from.place, hidden: true }];
     if (owner.kind !== 'object' || owner.instance) return [];
-    const properties = segment === '-1' ? [...owner.props].slice(-1) : [...owner.props].filter(([name]) => wanted(name));
+    const properties =
+      segment === '-1' ? [...owner.props].slice(-1) : [...owner.props].filter(([name]) => wanted(name));
     const found = properties.map(([, { value, place = from.place }]) => ({ value, place }));
     return found.length > 0 ? found : owner.hidden.map((value) => ({ value, place: from.place, hidden: true }));
   });
@@ -109,7 +134,8 @@ export function readSlot({ run, chain }: ExternalCall, slot: Slot): Found[] {
   if (!call) return [];
   const args = array(run, call.args);
   const written = 'arguments' in call.place.node ? call.place.node.arguments : [];
-  for (const [index, each] of args.props) each.place = { node: written[Number(index)] ?? call.place.node, frame: call.place.frame };
+  for (const [index, each] of args.props)
+    each.place = { node: written[Number(index)] ?? call.place.node, frame: call.place.frame };
   return readPath(run, { value: args, place: call.place }, path);
 }
 

@@ -11,7 +11,9 @@ const MAX_DEPTH = 5;
 
 function canBeKey(value: Value): boolean {
   return optionsOf(value).some((option) =>
-    option.kind === 'constant' ? !isNullish(option) && option.value !== '' && typeof option.value !== 'boolean' : option.kind === 'unknown',
+    option.kind === 'constant'
+      ? !isNullish(option) && option.value !== '' && typeof option.value !== 'boolean'
+      : option.kind === 'unknown',
   );
 }
 
@@ -20,9 +22,13 @@ export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[]
   const objects: Obj[] = [];
   let level = values;
   for (let depth = 0; depth < maxDepth && level.length > 0; depth++) {
-    const found = [...new Set(level.flatMap(decoded))].filter((each): each is Obj => each.kind === 'object' && !each.instance);
+    const found = [...new Set(level.flatMap(decoded))].filter(
+      (each): each is Obj => each.kind === 'object' && !each.instance,
+    );
     objects.push(...found);
-    level = found.flatMap(({ props }) => [...props].flatMap(([name, { value }]) => (INERT_PROPERTY.test(name) ? [] : [value])));
+    level = found.flatMap(({ props }) =>
+      [...props].flatMap(([name, { value }]) => (INERT_PROPERTY.test(name) ? [] : [value])),
+    );
   }
   return objects;
 }
@@ -31,7 +37,8 @@ export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[]
 export function findNamedKey({ world: { catalog } }: Run, values: readonly Value[]): Key | undefined {
   for (const { props } of objectsIn(values)) {
     for (const [name, { value, place }] of props) {
-      const isKey = catalog.isKeyName(name) || (name === 'nonce' && [...props.keys()].some((each) => ENFORCED_NONCE.test(each)));
+      const isKey =
+        catalog.isKeyName(name) || (name === 'nonce' && [...props.keys()].some((each) => ENFORCED_NONCE.test(each)));
       if (isKey && canBeKey(value)) return { value, place };
     }
   }
@@ -41,8 +48,13 @@ export function findNamedKey({ world: { catalog } }: Run, values: readonly Value
 /** A property named like a key, or an argument held in a variable of such a name. */
 export function findKeyAmongArguments({ run, args, place }: Call): Key | undefined {
   const written = 'arguments' in place.node ? place.node.arguments : [];
-  const index = written.findIndex((node, i) => run.world.catalog.isKeyName(lastName(node)) && args[i] && canBeKey(args[i]));
-  return findNamedKey(run, args) ?? (index < 0 ? undefined : { value: args[index]!, place: { ...place, node: written[index]! } });
+  const index = written.findIndex(
+    (node, i) => run.world.catalog.isKeyName(lastName(node)) && args[i] && canBeKey(args[i]),
+  );
+  return (
+    findNamedKey(run, args) ??
+    (index < 0 ? undefined : { value: args[index]!, place: { ...place, node: written[index]! } })
+  );
 }
 
 export function findKeyInQuery(run: Run, url: Value): Key | undefined {
@@ -61,7 +73,9 @@ export function isCallersOptions(value: Value): boolean {
   return optionsOf(value).some((option) => {
     if (option.kind === 'object') return option.hidden.some(isCallersOptions);
     const path = option.kind === 'unknown' && option.origins & Origin.Input ? (option.access?.path ?? '') : '';
-    return /^[^(]*(?:headers|options|opts|init|config)$/i.test(path) && option.kind === 'unknown' && !option.access?.givenTo;
+    return (
+      /^[^(]*(?:headers|options|opts|init|config)$/i.test(path) && option.kind === 'unknown' && !option.access?.givenTo
+    );
   });
 }
 

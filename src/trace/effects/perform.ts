@@ -18,7 +18,9 @@ function isSameAction(first: Effect, second: Effect): boolean {
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
   const texts = new Set(textsIn(first.payload));
-  return (after.size > 0 || before.size === 0) && textsIn(second.payload).every((text) => texts.has(text) || !isProse(text));
+  return (
+    (after.size > 0 || before.size === 0) && textsIn(second.payload).every((text) => texts.has(text) || !isProse(text))
+  );
 }
 
 /** The result of a call that reaches outside. Asking again gives the same datum, whatever fresh values were sent. */
@@ -29,7 +31,12 @@ function resultOf({ kind, label, payload }: Description, call: Call, access: Acc
   const given = steady.reduce((bits, part) => bits | part.origins, 0) & (Origin.Input | Origin.Instance);
   const own = kind === 'write' ? Origin.Answer : Origin.Lookup | (run.watching ? Origin.Check : 0);
   const lookup = kind === 'lookup' ? routeOf(place) : undefined;
-  return unknown(id, given | own, { atom: true, made: place, lookup, access: access ?? accessFrom(undefined, 'result') });
+  return unknown(id, given | own, {
+    atom: true,
+    made: place,
+    lookup,
+    access: access ?? accessFrom(undefined, 'result'),
+  });
 }
 
 /** Records a write or a look-up, and gives its result: a failure, if the scenario says so. */
@@ -38,14 +45,24 @@ export function perform(description: Description, call: Call, circumstances: Cir
   const { trace, scenario } = run;
   const succeed = (): Value => {
     const result = resultOf(description, call, access);
-    return description.kind === 'write' && circumstances.failures?.success ? promise(run, answerOf(run, result, circumstances)) : result;
+    return description.kind === 'write' && circumstances.failures?.success
+      ? promise(run, answerOf(run, result, circumstances))
+      : result;
   };
   const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
   if (run.detached || !run.state) return succeed();
 
   const { path } = run.state;
   const answersOverHttp = circumstances.failures?.answersOverHttp ?? true;
-  const effect = { ...description, place, route: routeOf(place), path, repeaters: run.repeaters, time: trace.events.length, answersOverHttp };
+  const effect = {
+    ...description,
+    place,
+    route: routeOf(place),
+    path,
+    repeaters: run.repeaters,
+    time: trace.events.length,
+    answersOverHttp,
+  };
   trace.effects.push(effect);
   if (!trace.first) {
     if (effect.route !== scenario.target) return succeed();

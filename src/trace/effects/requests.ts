@@ -11,7 +11,15 @@ import { record, UNDEFINED } from '../values/create.js';
 import { atomsIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
-import { findKeyInQuery, findNamedKey, hasPossibleKey, isCallersOptions, objectsIn, payloadOf, setsDeadline } from './keys.js';
+import {
+  findKeyInQuery,
+  findNamedKey,
+  hasPossibleKey,
+  isCallersOptions,
+  objectsIn,
+  payloadOf,
+  setsDeadline,
+} from './keys.js';
 
 /** Reads an HTTP request off a call. */
 
@@ -40,13 +48,20 @@ export function settingOf(settings: readonly Value[], name: string): Value | und
 /** The method that settings ask for. Undefined when it cannot be read. */
 function methodIn(settings: readonly Value[]): string | undefined {
   const method = settingOf(settings, 'method');
-  if (!method) return settings[0]?.kind === 'unknown' || (settings[0]?.kind === 'object' && settings[0].hidden.length > 0) ? undefined : 'GET';
-  const names = optionsOf(method).map((each) => (stringOf(each) ?? (each.kind === 'unknown' ? each.member : 'GET'))?.toUpperCase() ?? '');
+  if (!method)
+    return settings[0]?.kind === 'unknown' || (settings[0]?.kind === 'object' && settings[0].hidden.length > 0)
+      ? undefined
+      : 'GET';
+  const names = optionsOf(method).map(
+    (each) => (stringOf(each) ?? (each.kind === 'unknown' ? each.member : 'GET'))?.toUpperCase() ?? '',
+  );
   return names.includes('POST') ? 'POST' : names.find((name) => METHOD.test(name));
 }
 
 function bodyIn(settings: readonly Value[]): Value {
-  return ['body', 'data', 'json', 'form'].map((name) => settingOf(settings.slice(0, 1), name)).find(Boolean) ?? UNDEFINED;
+  return (
+    ['body', 'data', 'json', 'form'].map((name) => settingOf(settings.slice(0, 1), name)).find(Boolean) ?? UNDEFINED
+  );
 }
 
 /** `client.post(url).set(name, value).send(body)`, which is sent when it is awaited. */
@@ -73,12 +88,17 @@ function requestOf(call: ExternalCall, library: Library, client: HttpClient): Re
     const bodyFirst = client.verbs === 'body first' && own.name.startsWith('p');
     const settings = [(bodyFirst ? third : second) ?? UNDEFINED, ...defaults];
     // As in `client.api(path).post(body)`.
-    const address = first.kind === 'object' || call.args.length === 0 ? earlier.map(({ args }) => args[0]).find((arg) => arg && textWithHoles(arg).includes('/')) : undefined;
+    const address =
+      first.kind === 'object' || call.args.length === 0
+        ? earlier.map(({ args }) => args[0]).find((arg) => arg && textWithHoles(arg).includes('/'))
+        : undefined;
     const body = address ? first : bodyFirst ? (second ?? UNDEFINED) : bodyIn(settings);
     return { library, method: own.name.toUpperCase(), url: address ?? first, body, settings };
   }
   if (!matches(client.request, call.path)) return undefined;
-  const hasOnlySettings = first.kind === 'object' || (!second && first.kind === 'unknown' && first.text === undefined && client.verbs === 'body first');
+  const hasOnlySettings =
+    first.kind === 'object' ||
+    (!second && first.kind === 'unknown' && first.text === undefined && client.verbs === 'body first');
   const settings = [...(second ? [second] : []), ...(hasOnlySettings ? [first] : []), ...defaults];
   const method = methodIn(settings);
   const url = hasOnlySettings ? (propertyOf(first, 'url') ?? propertyOf(first, 'path') ?? UNDEFINED) : first;
@@ -97,13 +117,19 @@ export function findRequest(call: ExternalCall): Request | 'unreadable' | undefi
 export function guessRequest(call: ExternalCall): Request | undefined {
   const { args, awaited, chain } = call;
   if (!awaited || args.some(isCallable)) return undefined;
-  const spelled = args.slice(0, 2).findIndex((arg) => METHOD.test(textWithHoles(arg)) && /^[A-Z]{3}/.test(textWithHoles(arg)));
+  const spelled = args
+    .slice(0, 2)
+    .findIndex((arg) => METHOD.test(textWithHoles(arg)) && /^[A-Z]{3}/.test(textWithHoles(arg)));
   if (spelled >= 0) {
     const text = textWithHoles(args[spelled]!);
-    const [url = UNDEFINED, body = UNDEFINED, ...settings] = text.includes(' ') ? args : args.filter((_, i) => i !== spelled);
+    const [url = UNDEFINED, body = UNDEFINED, ...settings] = text.includes(' ')
+      ? args
+      : args.filter((_, i) => i !== spelled);
     return { library: UNKNOWN_CLIENT, method: METHOD.exec(text)![1]!, url, body, settings };
   }
-  const namesMethod = args.slice(0, 2).some((arg) => METHOD.test(textWithHoles(propertyOf(arg, 'method') ?? UNDEFINED)));
+  const namesMethod = args
+    .slice(0, 2)
+    .some((arg) => METHOD.test(textWithHoles(propertyOf(arg, 'method') ?? UNDEFINED)));
   const namesPath = args[0] !== undefined && textWithHoles(args[0]).includes('/');
   if (!namesMethod && chain.name !== 'post' && !(VERB.test(chain.name) && namesPath)) return undefined;
   const request = requestOf(call, UNKNOWN_CLIENT, UNKNOWN_CLIENT.http!);
@@ -112,8 +138,12 @@ export function guessRequest(call: ExternalCall): Request | undefined {
 
 function urlOf({ url, settings }: Request): string {
   const base = settingOf(settings, 'baseURL') ?? settingOf(settings, 'prefixUrl');
-  const [path = HOLE] = optionsOf(url).map(textWithHoles).sort((a, b) => b.length - a.length);
-  return base && !path.includes('://') ? `${textWithHoles(base)}/${path}`.replace(/(?<!:)\/\/+/g, '/') : path.replace(/^[A-Z]+ /, '');
+  const [path = HOLE] = optionsOf(url)
+    .map(textWithHoles)
+    .sort((a, b) => b.length - a.length);
+  return base && !path.includes('://')
+    ? `${textWithHoles(base)}/${path}`.replace(/(?<!:)\/\/+/g, '/')
+    : path.replace(/^[A-Z]+ /, '');
 }
 
 /** The name of the variable that holds a URL which cannot be read. */
@@ -127,7 +157,9 @@ function postWrites(request: Request, url: string, call: ExternalCall): boolean 
   const { body } = request;
   const fields = new Set(objectsIn([body], 1).flatMap(({ props }) => [...props.keys()]));
   if (fields.has('jsonrpc')) return rpcMethodWrites(stringOf(propertyOf(body, 'method')) ?? '');
-  const documents = optionsOf(propertyOf(body, 'query') ?? UNDEFINED).map((each) => effectOfGraphql(textWithHoles(each)));
+  const documents = optionsOf(propertyOf(body, 'query') ?? UNDEFINED).map((each) =>
+    effectOfGraphql(textWithHoles(each)),
+  );
   if (documents.some(Boolean) || /graphql$/i.test(pathOf(url)) || (fields.has('query') && fields.has('variables'))) {
     return documents.includes('write');
   }
@@ -147,7 +179,10 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
   const { run } = call;
   const { method, body, settings, library } = request;
   const url = urlOf(request);
-  const shown = pathOf(url).replace(/^\0+/, '').replace(/\0+/g, '…').replace(/…$/, (end) => (url.endsWith(`/${HOLE}`) ? end : ''));
+  const shown = pathOf(url)
+    .replace(/^\0+/, '')
+    .replace(/\0+/g, '…')
+    .replace(/…$/, (end) => (url.endsWith(`/${HOLE}`) ? end : ''));
   const common = {
     label: /\w/.test(shown) ? `${method} ${shown}` : call.name.replace(/^this\./, ''),
     resource: url,
@@ -157,17 +192,23 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
   } as const;
 
   const address = method === 'PUT' ? freshAddress(request) : undefined;
-  const named = method === 'POST' ? (findNamedKey(run, [...settings, body]) ?? findKeyInQuery(run, request.url)) : undefined;
+  const named =
+    method === 'POST' ? (findNamedKey(run, [...settings, body]) ?? findKeyInQuery(run, request.url)) : undefined;
   if (!address && !(method === 'POST' && postWrites(request, url, call))) {
     const reads = method === 'GET' || method === 'HEAD' || method === 'POST';
-    return reads && !PREPARATION.test(segmentsOf(url).at(-1) ?? '') ? { ...common, kind: 'lookup', payload: [request.url, body] } : undefined;
+    return reads && !PREPARATION.test(segmentsOf(url).at(-1) ?? '')
+      ? { ...common, kind: 'lookup', payload: [request.url, body] }
+      : undefined;
   }
   const key = address ?? named;
   const options = settings.flatMap((layer) => [layer, propertyOf(layer, 'headers') ?? UNDEFINED]);
   return {
     ...common,
     kind: 'write',
-    payload: [...(key?.value === request.url ? [] : address ? atomsIn([request.url]).values() : [request.url]), payloadOf(body, key, 1)],
+    payload: [
+      ...(key?.value === request.url ? [] : address ? atomsIn([request.url]).values() : [request.url]),
+      payloadOf(body, key, 1),
+    ],
     key,
     keyIsAddress: address !== undefined,
     mayHaveKey: options.some(isCallersOptions) || hasPossibleKey([body]),

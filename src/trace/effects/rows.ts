@@ -25,10 +25,17 @@ function applies(row: CallRow, call: ExternalCall, path: string): boolean {
   if (row.builder ? !call.awaited || !matchesInChain(row.match, path) : !matches(row.match, path)) return false;
   if (row.effect === 'sql') return effectOfSql(textOf(call)) !== undefined;
   if (row.needs === undefined) return true;
-  return valuesIn(call, [row.needs]).some((value) => truthOf(value) !== false && (row.saying?.test(textWithHoles(value)) ?? true));
+  return valuesIn(call, [row.needs]).some(
+    (value) => truthOf(value) !== false && (row.saying?.test(textWithHoles(value)) ?? true),
+  );
 }
 
-export function matchAmong(libraries: readonly Library[], rows: 'calls' | 'shapes', call: ExternalCall, path: string): Match | undefined {
+export function matchAmong(
+  libraries: readonly Library[],
+  rows: 'calls' | 'shapes',
+  call: ExternalCall,
+  path: string,
+): Match | undefined {
   for (const library of libraries) {
     const row = library[rows]?.find((each) => applies(each, call, path));
     if (row) return { library, row };
@@ -37,7 +44,11 @@ export function matchAmong(libraries: readonly Library[], rows: 'calls' | 'shape
 }
 
 export function labelOf(name: string): string {
-  return name.replace(/^this\./, '').split('.').slice(-2).join('.');
+  return name
+    .replace(/^this\./, '')
+    .split('.')
+    .slice(-2)
+    .join('.');
 }
 
 /** The arguments that say what a call does: its own, or for a builder those of its whole chain. */
@@ -69,7 +80,8 @@ function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'tak
 
 function effectOf(call: ExternalCall, row: CallRow): CallRow['effect'] {
   if (row.effect === 'sql') return effectOfSql(textOf(call))!;
-  if (row.effect === 'graphql') return effectOfGraphql(textOf(call)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
+  if (row.effect === 'graphql')
+    return effectOfGraphql(textOf(call)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
   if (row.namedBy === undefined) return row.effect;
   const operation = wordsOf(stringOf(valuesIn(call, [row.namedBy])[0]) ?? '');
   return stakeOfName(operation.join('_')) ? 'write' : 'keyed';
@@ -80,7 +92,10 @@ function identityOf(call: ExternalCall, { builtBy, marksArgument }: CallRow): nu
   const [sent] = call.args;
   if (marksArgument) return sent?.kind === 'object' ? sent.original : sent?.id;
   if (builtBy === undefined) return undefined;
-  const built = collect(call.args, (each) => each.kind === 'unknown' && callsIn(each.access?.calls).find(({ name }) => name === builtBy));
+  const built = collect(
+    call.args,
+    (each) => each.kind === 'unknown' && callsIn(each.access?.calls).find(({ name }) => name === builtBy),
+  );
   return built[0]?.serial ?? 0;
 }
 
@@ -93,10 +108,12 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     label: labelOf(call.name),
     resource: `${call.name} ${isText ? textOf(call) : row.builder ? args.map((arg) => stringOf(arg) ?? '').join(' ') : ''}`,
     evidence: call.run.world.catalog.isTaught(library) ? 'declared' : 'catalog',
-    stake: row.stake ?? (row.effect === 'sql' ? 'database' : (row.key === 'by name' && stakeOfName(call.name)) || 'record'),
+    stake:
+      row.stake ?? (row.effect === 'sql' ? 'database' : (row.key === 'by name' && stakeOfName(call.name)) || 'record'),
   } as const;
   if (effect === 'harmless') return undefined;
-  if (effect === 'read' || effect === 'claim') return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
+  if (effect === 'read' || effect === 'claim')
+    return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
 
   const keying = keyOf(call, row);
   const isAddress = effect === 'converges' || common.stake === 'database';

@@ -46,7 +46,10 @@ export function failureOf(run: Run, sample: Sample, circumstances: Circumstances
   const outcome = outcomeFor(sample, circumstances);
   const { method, open = false, request } = circumstances;
   if ('resolves' in outcome) {
-    return { value: objectOf(run, outcome.resolves, { sample, classes: ['Response'], open: false, method }, false), thrown: false };
+    return {
+      value: objectOf(run, outcome.resolves, { sample, classes: ['Response'], open: false, method }, false),
+      thrown: false,
+    };
   }
   const { classes = [], fields } = outcome.throws;
   const error = objectOf(run, { ...fields, ...sample.fields }, { sample, classes, open, method }, true);
@@ -64,7 +67,8 @@ export function failedCall(run: Run, sample: Sample, circumstances: Circumstance
 export function answerOf(run: Run, rest: Value, { failures, method }: Circumstances): Value {
   if (!failures?.success) return rest;
   const answer = object(run.newId());
-  for (const [name, data] of Object.entries(failures.success)) answer.props.set(name, cell(constant(data as boolean | null)));
+  for (const [name, data] of Object.entries(failures.success))
+    answer.props.set(name, cell(constant(data as boolean | null)));
   const status = oneOf([200, 201, 202, 204].map(constant), [rest]);
   if (method) for (const name of ['status', 'statusCode']) answer.props.set(name, cell(status));
   answer.hidden.push(rest);

@@ -47,7 +47,8 @@ function soleImplementation(name: string, scope: Scope): Value | undefined {
   const found = [...new Set([scope.frame.module, run.world.project.linted])].flatMap((module) =>
     (module.text.includes('implements') ? statementsOf(module.program!) : []).flatMap((statement) => {
       const node = 'declaration' in statement ? statement.declaration : statement;
-      const isOne = node?.type === 'ClassDeclaration' && node.implements?.some((each) => lastName(each.expression) === name);
+      const isOne =
+        node?.type === 'ClassDeclaration' && node.implements?.some((each) => lastName(each.expression) === name);
       return isOne && node.id ? [lookup(node.id.name, moduleScope(run, module))] : [];
     }),
   );

@@ -72,7 +72,13 @@ export function unreadResult({ run, name, args, self, place }: Call): Value {
 
 function runBody(callee: Closure, { run, args, self, place }: Call): Value {
   const { node } = callee;
-  const frame = { module: callee.scope.frame.module, fn: node, caller: place, depth: place.frame.depth + 1, route: routeOf(place) };
+  const frame = {
+    module: callee.scope.frame.module,
+    fn: node,
+    caller: place,
+    depth: place.frame.depth + 1,
+    route: routeOf(place),
+  };
   const scope = childScope(callee.scope, node, frame);
   if (node.type !== 'ArrowFunctionExpression') {
     const receiver = self ?? named(run, 'this', Origin.Instance);
@@ -105,7 +111,11 @@ function invokeEach({ options, tests }: OneOf, call: Call): Value {
   const [first = UNDEFINED, ...others] = present.some(isKnown) ? present.filter(isKnown) : present.slice(0, 1);
   if (others.length === 0 || first.kind === 'unknown') return invoke(first, call);
   const isFirst = derive('is', [first, ...tests]);
-  return run.branch(isFirst, () => invoke(first, call), () => invoke(oneOf(others, tests), call));
+  return run.branch(
+    isFirst,
+    () => invoke(first, call),
+    () => invoke(oneOf(others, tests), call),
+  );
 }
 
 export function invoke(callee: Value, call: Call): Value {
@@ -151,7 +161,9 @@ function evaluateCompilerHelper(node: TSESTree.CallExpression, name: string, sco
   }
   if (INTEROP.test(name)) return evaluate(first, scope);
   const body = name === '__awaiter' && fourth ? evaluate(fourth, scope) : undefined;
-  return body && isCallable(body) ? callValue(scope.run, body, [], placeOf(node, scope), evaluate(first, scope)) : undefined;
+  return body && isCallable(body)
+    ? callValue(scope.run, body, [], placeOf(node, scope), evaluate(first, scope))
+    : undefined;
 }
 
 export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaited: boolean): Value {
@@ -159,7 +171,8 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
   const { name, callee: target, onlyLogs, awaitsArguments } = syntaxOf(node);
   if (onlyLogs || target.type === 'Super') return derive('log', []);
   const helper = lastName(target);
-  const compiled = helper === 'require' || helper.startsWith('_') ? evaluateCompilerHelper(node, helper, scope) : undefined;
+  const compiled =
+    helper === 'require' || helper.startsWith('_') ? evaluateCompilerHelper(node, helper, scope) : undefined;
   if (compiled) return compiled;
 
   const member = target.type === 'MemberExpression' ? target : undefined;
@@ -181,19 +194,44 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
 export function construct(run: Run, callee: Value, args: readonly Value[], place: Place, name = ''): Value {
   if (callee.kind === 'class') return instantiate(run, callee, args, place);
   const call = { run, place, name, self: undefined, args, awaited: false };
-  if (callee.kind === 'oneOf') return construct(run, callee.options.find((each) => !isNullish(each))!, args, place, name);
+  if (callee.kind === 'oneOf')
+    return construct(
+      run,
+      callee.options.find((each) => !isNullish(each))!,
+      args,
+      place,
+      name,
+    );
   return callee.kind === 'unknown' ? constructExternal(callee, call) : unreadResult(call);
 }
 
 export function evaluateNew(node: TSESTree.NewExpression, scope: Scope): Value {
   const callee = evaluate(node.callee, scope);
-  return construct(scope.run, callee, evaluateArguments(node.arguments, scope), placeOf(node, scope), syntaxOf(node).name);
+  return construct(
+    scope.run,
+    callee,
+    evaluateArguments(node.arguments, scope),
+    placeOf(node, scope),
+    syntaxOf(node).name,
+  );
 }
 
 /** A tag such as `sql` or `gql` passes its text on; when awaited, it is a call with that text. */
-export function evaluateTagged(node: TSESTree.TaggedTemplateExpression, text: Value, scope: Scope, awaited: boolean): Value {
+export function evaluateTagged(
+  node: TSESTree.TaggedTemplateExpression,
+  text: Value,
+  scope: Scope,
+  awaited: boolean,
+): Value {
   const tag = awaited ? evaluate(node.tag, scope) : undefined;
   if (tag?.kind !== 'unknown') return text;
-  const call = { run: scope.run, place: placeOf(node, scope), name: dottedName(node.tag), self: undefined, args: [text], awaited };
+  const call = {
+    run: scope.run,
+    place: placeOf(node, scope),
+    name: dottedName(node.tag),
+    self: undefined,
+    args: [text],
+    awaited,
+  };
   return invoke(tag, call);
 }

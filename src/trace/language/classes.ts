@@ -50,7 +50,9 @@ const PARENTS = new Topic<number, Value | undefined>();
 
 export function parentOf({ id, node, scope }: Class): Value | undefined {
   const { superClass } = node;
-  return scope.run.remember(PARENTS, id, () => (superClass ? scope.run.detach(() => evaluate(superClass, scope)) : undefined));
+  return scope.run.remember(PARENTS, id, () =>
+    superClass ? scope.run.detach(() => evaluate(superClass, scope)) : undefined,
+  );
 }
 
 /** A class and those it extends. The last may be a library's. */
@@ -70,7 +72,13 @@ function constructorScope(self: Obj, of: Class): Scope {
   return run.remember(CONSTRUCTORS, mix(self.id, of.id), () => {
     const fn = constructorOf(of.node);
     const caller = self.instance!.made;
-    const frame = { module: of.scope.frame.module, fn, caller, depth: caller?.frame.depth ?? 0, route: mix(self.id, of.id) };
+    const frame = {
+      module: of.scope.frame.module,
+      fn,
+      caller,
+      depth: caller?.frame.depth ?? 0,
+      route: mix(self.id, of.id),
+    };
     const signature = childScope(of.scope, fn ?? of.node, frame, true);
     [signature.self, signature.home] = [() => self, of];
     const args = argumentsFor(self, of);
@@ -112,7 +120,8 @@ function computeField(self: Obj, of: Class, name: string, member: Member | undef
   applySetups(`this.${name}`, field, scope);
   if (member) field.value = annotated(field.value, member, scope);
   const mayChange = field.value.kind === 'constant' && !(member && 'readonly' in member && member.readonly);
-  if (mayChange && isAssignedByMethods(of.node, name, undefined)) field.value = oneOf([field.value, unset(Origin.Opaque)]);
+  if (mayChange && isAssignedByMethods(of.node, name, undefined))
+    field.value = oneOf([field.value, unset(Origin.Opaque)]);
 }
 
 function methodValue(member: TSESTree.MethodDefinition, of: Class, self: Value): Value {
@@ -124,11 +133,18 @@ function methodValue(member: TSESTree.MethodDefinition, of: Class, self: Value):
 const BASES = new Topic<number, Value>();
 
 /** A member that an instance has from its class, or from `start` upward for `super`. */
-export function inheritedMember(run: Run, self: Obj, name: string, start: Value | undefined = self.instance!.of): Value {
+export function inheritedMember(
+  run: Run,
+  self: Obj,
+  name: string,
+  start: Value | undefined = self.instance!.of,
+): Value {
   for (const of of lineageOf(start)) {
     if (of.kind !== 'class') {
       const place = { node: self.instance!.of.node, frame: self.instance!.of.scope.frame };
-      const base = run.remember(BASES, self.id, () => run.detach(() => construct(run, of, argumentsFor(self, of) ?? [], place)));
+      const base = run.remember(BASES, self.id, () =>
+        run.detach(() => construct(run, of, argumentsFor(self, of) ?? [], place)),
+      );
       return getMember(run, base, name);
     }
     const member = membersOf(of.node).get(name);
@@ -153,7 +169,9 @@ export function staticMember(run: Run, start: Class, name: string): Value {
     if (member?.type === 'MethodDefinition') return methodValue(member, of, start);
     if (member?.type !== 'PropertyDefinition') continue;
     const compute = (field: Cell): Value =>
-      (field.value = member.value ? evaluate(member.value, of.scope) : named(run, name, Origin.Opaque, typeOf(member, of.scope)));
+      (field.value = member.value
+        ? evaluate(member.value, of.scope)
+        : named(run, name, Origin.Opaque, typeOf(member, of.scope)));
     return run.read(run.remember(STATICS, member, () => lazyCell(compute)));
   }
   return name === 'name' || name === 'prototype' ? named(run, name, 0) : UNDEFINED;

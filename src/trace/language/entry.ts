@@ -31,7 +31,13 @@ export function enter(run: Run, module: SourceModule, node: Node): Scope {
       scopes.push(childScope(outer, ancestor, outer.frame, true));
       giveSelf(scopes.at(-1)!, member.home, member.isStatic);
     } else if (isFunction(ancestor)) {
-      const frame = { module, fn: ancestor, caller: undefined, depth: 0, route: mix(outer.frame.route, ancestor.range[0]) };
+      const frame = {
+        module,
+        fn: ancestor,
+        caller: undefined,
+        depth: 0,
+        route: mix(outer.frame.route, ancestor.range[0]),
+      };
       scopes.push(childScope(outer, ancestor, frame, true));
       const inheritsSelf = ancestor.type === 'ArrowFunctionExpression' || previous?.type === 'MethodDefinition';
       if (!inheritsSelf) giveSelf(scopes.at(-1)!, undefined, false);

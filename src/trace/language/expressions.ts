@@ -2,7 +2,19 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { dottedName, staticName, unwrap, wrappedBy, type Node } from '../../syntax/nodes.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
 import { isNullish, mapOptions, oneOf, optionsOf, whenTruthy } from '../values/choices.js';
-import { ABSENT, array, cell, closure, constant, derive, hash, named, object, placeOf, record } from '../values/create.js';
+import {
+  ABSENT,
+  array,
+  cell,
+  closure,
+  constant,
+  derive,
+  hash,
+  named,
+  object,
+  placeOf,
+  record,
+} from '../values/create.js';
 import { TRUE, UNDEFINED } from '../values/create.js';
 import { Origin, type Constant, type Obj, type Scope, type Value } from '../values/types.js';
 import { evaluateCall, evaluateNew, evaluateTagged } from './calls.js';
@@ -34,7 +46,13 @@ export function readMember(owner: Value, node: TSESTree.MemberExpression, key: s
     if (!run.watching) return named(run, dottedName(node), Origin.Opaque);
     return run.leave('throw', record(run, { name: constant('TypeError'), message: constant('undefined') }, 'error'));
   }
-  const present = owner.kind === 'oneOf' && !node.optional ? oneOf(owner.options.filter((each) => !isNullish(each)), owner.tests) : owner;
+  const present =
+    owner.kind === 'oneOf' && !node.optional
+      ? oneOf(
+          owner.options.filter((each) => !isNullish(each)),
+          owner.tests,
+        )
+      : owner;
   if (typeof key !== 'string') return getComputed(run, present, key);
   const home = node.object.type === 'Super' ? selfScope(scope)?.home : undefined;
   if (home && present.kind === 'object' && present.instance) return inheritedMember(run, present, key, parentOf(home));
@@ -58,7 +76,8 @@ export function spreadInto(target: Obj, source: Value, scope: Pick<Scope, 'run'>
     target.hidden.push(...unseen.slice(0, MAX_LIST_LENGTH - target.hidden.length));
     for (const [name, value, { place }] of isKnown ? entriesOf(run, option) : []) {
       const earlier = target.props.get(name);
-      const joined = source.kind === 'oneOf' ? oneOf([value, earlier ? run.read(earlier) : ABSENT], source.tests) : value;
+      const joined =
+        source.kind === 'oneOf' ? oneOf([value, earlier ? run.read(earlier) : ABSENT], source.tests) : value;
       target.props.set(name, cell(joined, place));
     }
   }
@@ -72,7 +91,8 @@ function evaluateObject(node: TSESTree.ObjectExpression, scope: Scope): Value {
       continue;
     }
     const key = propertyKey(property.key, property.computed, scope);
-    const value = property.kind === 'init' ? evaluate(property.value, scope) : named(scope.run, 'getter', Origin.Opaque);
+    const value =
+      property.kind === 'init' ? evaluate(property.value, scope) : named(scope.run, 'getter', Origin.Opaque);
     made.props.set(nameOf(key, scope), cell(value, placeOf(property.value, scope)));
   }
   return made;
@@ -102,8 +122,14 @@ function logical(operator: string, left: Value, right: () => Value, { run }: Sco
   if (operator === '&&') return run.branch(left, right, () => (left.kind === 'oneOf' ? constant(false) : left));
   if (operator === '||') return run.branch(left, () => whenTruthy(left), right);
   const present = (): Value =>
-    mapOptions(left.kind === 'oneOf' ? oneOf(left.options.filter((each) => !isNullish(each)), left.tests) : left, (each) =>
-      each.kind === 'unknown' ? whenTruthy(each) : each,
+    mapOptions(
+      left.kind === 'oneOf'
+        ? oneOf(
+            left.options.filter((each) => !isNullish(each)),
+            left.tests,
+          )
+        : left,
+      (each) => (each.kind === 'unknown' ? whenTruthy(each) : each),
     );
   return run.branch(isMissing(left), right, present);
 }
@@ -123,14 +149,16 @@ function assign(scope: Scope, _name: string, value: Value, target: Node, source:
 
 function evaluateAssignment(node: TSESTree.AssignmentExpression, scope: Scope): Value {
   const store = (value: Value): Value => {
-    if (node.left.type === 'ObjectPattern' || node.left.type === 'ArrayPattern') bindPattern(node.left, value, scope, assign);
+    if (node.left.type === 'ObjectPattern' || node.left.type === 'ArrayPattern')
+      bindPattern(node.left, value, scope, assign);
     else assign(scope, '', value, node.left, node.right);
     return value;
   };
   const operator = node.operator.slice(0, -1);
   if (operator === '') return store(evaluate(node.right, scope));
   const current = evaluate(node.left, scope);
-  if (/^(?:&&|\|\||\?\?)$/.test(operator)) return logical(operator, current, () => store(evaluate(node.right, scope)), scope);
+  if (/^(?:&&|\|\||\?\?)$/.test(operator))
+    return logical(operator, current, () => store(evaluate(node.right, scope)), scope);
   return store(binary(scope.run, operator, current, evaluate(node.right, scope), placeOf(node, scope)));
 }
 
@@ -159,7 +187,8 @@ function evaluateEnum(node: TSESTree.TSEnumDeclaration, scope: Scope): Value {
 }
 
 function evaluateLiteral(node: TSESTree.Literal): Value {
-  if (!('regex' in node) || !node.regex) return constant(typeof node.value === 'bigint' ? Number(node.value) : (node.value as string));
+  if (!('regex' in node) || !node.regex)
+    return constant(typeof node.value === 'bigint' ? Number(node.value) : (node.value as string));
   return { kind: 'regex', id: hash(node.raw), origins: 0, source: node.regex.pattern, flags: node.regex.flags };
 }
 
@@ -238,7 +267,9 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
       return importValue(run, scope.frame.module, String(node.source.value), '*');
     default: {
       const inner = wrappedBy(node);
-      return inner ? evaluate(inner, scope, awaited) : derive('markup', [], { id: node.range[0], atom: true, origins: Origin.Opaque });
+      return inner
+        ? evaluate(inner, scope, awaited)
+        : derive('markup', [], { id: node.range[0], atom: true, origins: Origin.Opaque });
     }
   }
 }

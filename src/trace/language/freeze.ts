@@ -40,7 +40,8 @@ function frozen(run: Run, value: Value, depth: number, budget: Budget): Value {
   }
   if (value.kind !== 'object' || value.instance || value.original !== undefined) return value;
   budget.properties -= value.props.size;
-  if (depth >= MAX_DEPTH || budget.properties < 0) return unknown(value.id, value.origins, { atom: true, truthy: true });
+  if (depth >= MAX_DEPTH || budget.properties < 0)
+    return unknown(value.id, value.origins, { atom: true, truthy: true });
   return copy(run, value, depth, budget);
 }
 

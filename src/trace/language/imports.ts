@@ -9,7 +9,10 @@ import { lookup, moduleScope } from './scopes.js';
 
 /** An export of a package, or of a file that cannot be read. */
 export function external(source: string, path: string): Unknown {
-  return unknown(mix(hash(source), hash(path)), Origin.Opaque, { access: accessFrom(source, path), truthy: path === 'default' });
+  return unknown(mix(hash(source), hash(path)), Origin.Opaque, {
+    access: accessFrom(source, path),
+    truthy: path === 'default',
+  });
 }
 
 export function namespaceOf(module: SourceModule): Namespace {
@@ -39,7 +42,9 @@ export function exportedValue(run: Run, module: SourceModule, name: string): Val
   const whole = findExport(run, module, WHOLE_MODULE);
   if (whole) return name === 'default' ? whole : getMember(run, whole, name);
   // A name that the file passes on from a package, with `export *`.
-  const source = run.world.project.barrelSources(module).find((each) => run.world.catalog.librariesFor(each).length > 0);
+  const source = run.world.project
+    .barrelSources(module)
+    .find((each) => run.world.catalog.librariesFor(each).length > 0);
   return external(source ?? module.path, name);
 }
 

@@ -61,11 +61,14 @@ export function executeLoop(node: LoopNode, outer: Scope, label?: string): void 
   const head = headOf(node, outer);
   const place = placeOf(node, outer);
   const leaving: Outcome[] = [];
-  const aimsHere = (kind: Exit['kind']) => (exit: Exit) => exit.kind === kind && (exit.label === undefined || exit.label === label);
+  const aimsHere = (kind: Exit['kind']) => (exit: Exit) =>
+    exit.kind === kind && (exit.label === undefined || exit.label === label);
 
   let goesOn = true;
   for (let pass = 1; run.state; pass++) {
-    const [entering, done] = run.repeating({ kind: 'loop', place, name: 'the loop', pass }, () => run.fork(head.enters(pass)));
+    const [entering, done] = run.repeating({ kind: 'loop', place, name: 'the loop', pass }, () =>
+      run.fork(head.enters(pass)),
+    );
     leaving.push({ state: done, value: UNDEFINED });
     run.state = entering;
     if (!entering || !goesOn) break;

@@ -19,7 +19,8 @@ function extend(owner: Unknown, name: string): Access {
 
 function passOf(run: Run): number {
   let pass = 0;
-  for (let each = run.repeaters; each; each = each.outer) if (each.kind === 'tool' || each.kind === 'job') pass = each.pass;
+  for (let each = run.repeaters; each; each = each.outer)
+    if (each.kind === 'tool' || each.kind === 'job') pass = each.pass;
   return pass;
 }
 
@@ -100,7 +101,8 @@ export function nameOfKey(run: Run, key: Value): string {
 /** `owner[key]` for a key that is not a constant. */
 export function getComputed(run: Run, owner: Value, key: Value): Value {
   const name = nameOfKey(run, key);
-  const isSet = owner.kind === 'object' ? owner.props.has(propertyName(owner, name)) : run.table(OVERLAYS).get(owner.id)?.has(name);
+  const isSet =
+    owner.kind === 'object' ? owner.props.has(propertyName(owner, name)) : run.table(OVERLAYS).get(owner.id)?.has(name);
   if (isSet || !name.startsWith('#')) return getMember(run, owner, name);
   const isListed = key.kind === 'oneOf' && key.options.every(({ kind }) => kind === 'constant');
   if (isListed) return mapOptions(key, (each) => getMember(run, owner, nameOfKey(run, each)));
@@ -108,7 +110,10 @@ export function getComputed(run: Run, owner: Value, key: Value): Value {
     const values = Array.from(owner.props.values(), (each) => run.read(each));
     if (values.every(({ kind }) => kind === 'closure')) return oneOf(values, [key]);
   }
-  return derive('[]', [owner, key], { atom: true, access: owner.kind === 'unknown' ? extend(owner, 'item') : undefined });
+  return derive('[]', [owner, key], {
+    atom: true,
+    access: owner.kind === 'unknown' ? extend(owner, 'item') : undefined,
+  });
 }
 
 function overlayCell(run: Run, owner: Unknown, name: string): Cell {

@@ -76,7 +76,9 @@ function constantNamed(name: string, value: Primitive): Value {
 function isFailureOf({ classes, open, sample }: Failure, type: Value, name: string): boolean {
   if (type.kind !== 'class' && classes.includes(name)) return true;
   const isRejection = (sample.status ?? 500) < 500;
-  return open && (isRejection ? sample.status === 402 && /Card|Declin/.test(name) : CLASS_NAMES[sample.kind].test(name));
+  return (
+    open && (isRejection ? sample.status === 402 && /Card|Declin/.test(name) : CLASS_NAMES[sample.kind].test(name))
+  );
 }
 
 function nameOfType(type: Value): string {
@@ -88,7 +90,9 @@ function objectIsInstance(value: Obj, type: Value): boolean {
   const name = nameOfType(type);
   if (value.instance) {
     const lineage = [...lineageOf(value.instance.of)];
-    return lineage.some(({ id }) => id === type.id) || (name === 'Error' && nameOfType(lineage.at(-1)!).endsWith('Error'));
+    return (
+      lineage.some(({ id }) => id === type.id) || (name === 'Error' && nameOfType(lineage.at(-1)!).endsWith('Error'))
+    );
   }
   if (name === 'Error' || name === 'Object') return name === 'Object' || value.shape === 'error';
   if (value.failure) return isFailureOf(value.failure, type, name);
@@ -107,16 +111,20 @@ function hasProperty(run: Run, key: Value, owner: Value): Value {
   const name = stringOf(key);
   if (name === undefined) return derive('in', [key, owner]);
   const member = getMember(run, owner, name);
-  return mapOptions(member, (each) => (each.kind === 'constant' ? bool(each.value !== undefined) : each.kind === 'unknown' ? each : TRUE));
+  return mapOptions(member, (each) =>
+    each.kind === 'constant' ? bool(each.value !== undefined) : each.kind === 'unknown' ? each : TRUE,
+  );
 }
 
 function applyToOptions(run: Run, operator: string, a: Value, b: Value, place: Place | undefined): Value {
-  const isText = (value: Value): boolean => stringOf(value) !== undefined || (value.kind === 'unknown' && value.text !== undefined);
+  const isText = (value: Value): boolean =>
+    stringOf(value) !== undefined || (value.kind === 'unknown' && value.text !== undefined);
   if (operator === '+' && (isText(a) || isText(b))) return concatenate(run, [a, b], place);
   if (operator === 'instanceof') return isInstance(a, b);
   if (operator === 'in') return hasProperty(run, a, b);
   const compute = ARITHMETIC[operator];
-  if (compute && a.kind === 'constant' && b.kind === 'constant') return constant(compute(a.value as number, b.value as number));
+  if (compute && a.kind === 'constant' && b.kind === 'constant')
+    return constant(compute(a.value as number, b.value as number));
   if (operator === '===' || operator === '==') return equals('===', a, b);
   return periodOf(operator, [a, b]) ?? derive(operator, [a, b], { made: place });
 }
@@ -135,7 +143,9 @@ export function isMissing(value: Value): Value {
 function typeName(value: Value): Value {
   if (value.kind === 'constant') return constant(typeof value.value);
   if (value.kind === 'unknown') return value.text === undefined ? derive('typeof', [value]) : constant('string');
-  return constant(value.kind === 'closure' || value.kind === 'native' || value.kind === 'class' ? 'function' : 'object');
+  return constant(
+    value.kind === 'closure' || value.kind === 'native' || value.kind === 'class' ? 'function' : 'object',
+  );
 }
 
 export function unary(operator: string, value: Value): Value {

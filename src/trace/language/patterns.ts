@@ -16,14 +16,21 @@ function withDefault(value: Value, fallback: Node, scope: Scope): Value {
     if (option.kind === 'constant' && option.value === undefined) return evaluate(fallback, scope);
     // A default for a field that may be missing applies at least sometimes.
     const mayBeMissing = option.kind === 'unknown' && option.member !== undefined && !option.truthy;
-    return mayBeMissing ? scope.run.branch(option, () => option, () => evaluate(fallback, scope)) : option;
+    return mayBeMissing
+      ? scope.run.branch(
+          option,
+          () => option,
+          () => evaluate(fallback, scope),
+        )
+      : option;
   });
 }
 
 function restOf(value: Value, taken: ReadonlySet<string | undefined>, { run }: Scope): Value {
   if (value.kind !== 'object') return derive('rest', [value], { truthy: true });
   const rest = object(run.newId());
-  for (const [name, each, { place }] of entriesOf(run, value)) if (!taken.has(name)) rest.props.set(name, cell(each, place));
+  for (const [name, each, { place }] of entriesOf(run, value))
+    if (!taken.has(name)) rest.props.set(name, cell(each, place));
   rest.hidden.push(...value.hidden);
   return rest;
 }
@@ -37,7 +44,9 @@ function bindObject(pattern: TSESTree.ObjectPattern, value: Value, scope: Scope,
     }
     const key = staticName(property.key, property.computed) ?? propertyKey(property.key, true, scope);
     const member =
-      typeof key === 'string' ? getMember(scope.run, value, key, placeOf(property.value, scope)) : getComputed(scope.run, value, key);
+      typeof key === 'string'
+        ? getMember(scope.run, value, key, placeOf(property.value, scope))
+        : getComputed(scope.run, value, key);
     if (typeof key === 'string') taken.add(key);
     bindPattern(property.value, member, scope, bind);
   }
@@ -58,7 +67,8 @@ export function bindPattern(pattern: Node, value: Value, scope: Scope, bind: Bin
       break;
     case 'ArrayPattern':
       pattern.elements.forEach((element, index) => {
-        if (element?.type !== 'RestElement') return element && bindPattern(element, getMember(run, value, String(index)), scope, bind);
+        if (element?.type !== 'RestElement')
+          return element && bindPattern(element, getMember(run, value, String(index)), scope, bind);
         const { values, exact } = elementsOf(run, value);
         bindPattern(element.argument, array(run, values.slice(index), exact ? [] : [value]), scope, bind);
       });
@@ -92,7 +102,8 @@ export function unknownArgument(parameter: Node, scope: Scope, origins: number =
 export function bindUnknownParameter(parameter: Node, scope: Scope): void {
   const home = selfScope(scope)?.home;
   const inConstructor = home !== undefined && constructorOf(home.node) === scope.node;
-  if (parameter.type === 'RestElement') return define(scope, boundNames(parameter)[0]!, named(scope.run, 'rest', Origin.Input));
+  if (parameter.type === 'RestElement')
+    return define(scope, boundNames(parameter)[0]!, named(scope.run, 'rest', Origin.Input));
   const pattern = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
   // An instance is set up once for callers of every kind, so its optional settings may well be there.
   const value =

@@ -50,7 +50,11 @@ export function awaitValue(run: Run, value: Value): Value {
   return run.branch(
     mapOptions(outcome, ({ kind }) => bool(kind === 'rejection')),
     () => run.leave('throw', oneOf(errors, tests)),
-    () => oneOf(options.filter(({ kind }) => kind !== 'rejection'), tests),
+    () =>
+      oneOf(
+        options.filter(({ kind }) => kind !== 'rejection'),
+        tests,
+      ),
   );
 }
 
@@ -63,13 +67,20 @@ function handle(run: Run, handler: Value | undefined, error: Value, place: Place
 
 export const PROMISE_METHODS: Readonly<Record<string, (self: Value, call: Call) => Value>> = {
   catch: (self, { run, args, place }) =>
-    settle(run, () => run.attempt(() => awaitValue(run, self), (error) => handle(run, args[0], error, place))),
+    settle(run, () =>
+      run.attempt(
+        () => awaitValue(run, self),
+        (error) => handle(run, args[0], error, place),
+      ),
+    ),
   then: (self, { run, args: [next, recover], place }) =>
     settle(run, () => {
       const mark = run.exits.length;
       const value = awaitValue(run, self);
       const thrown = run.take(mark, ({ kind }) => kind === 'throw');
-      const passed = run.from(run.state, () => (next && next.kind !== 'constant' ? callValue(run, next, [value], place) : value));
+      const passed = run.from(run.state, () =>
+        next && next.kind !== 'constant' ? callValue(run, next, [value], place) : value,
+      );
       const error = run.join(thrown);
       return run.join([passed, run.from(run.state, () => handle(run, recover, error, place))]);
     }),
@@ -87,7 +98,11 @@ export function newPromise({ run, args: [executor], place }: Call): Value {
       const isTimeUp = run.inTimer && outcome.kind === 'rejection' && !run.watching;
       const isLate = run.inTimer && outcome.kind === 'rejection' && value.kind === 'object' && !value.failure;
       if (isTimeUp || isLate) made.deadline ??= value;
-      else run.write(made.outcome, mapOptions(run.read(made.outcome), (earlier) => (earlier === ABSENT ? outcome : earlier)));
+      else
+        run.write(
+          made.outcome,
+          mapOptions(run.read(made.outcome), (earlier) => (earlier === ABSENT ? outcome : earlier)),
+        );
       return UNDEFINED;
     });
   const fail = settler(rejection);
@@ -123,8 +138,25 @@ export const PROMISE_FUNCTIONS: Readonly<Record<string, (call: Call) => Value>> 
   Promise: newPromise,
   'Promise.resolve': ({ run, args }) => promise(run, args[0] ?? UNDEFINED),
   'Promise.reject': ({ run, args }) => promise(run, rejection(args[0] ?? UNDEFINED)),
-  'Promise.all': combinator((run, promises, rest) => settle(run, () => array(run, promises.map((each) => awaitValue(run, each)), rest))),
-  'Promise.allSettled': combinator((run, promises, rest) => promise(run, array(run, promises.map((each) => settled(run, each)), rest))),
+  'Promise.all': combinator((run, promises, rest) =>
+    settle(run, () =>
+      array(
+        run,
+        promises.map((each) => awaitValue(run, each)),
+        rest,
+      ),
+    ),
+  ),
+  'Promise.allSettled': combinator((run, promises, rest) =>
+    promise(
+      run,
+      array(
+        run,
+        promises.map((each) => settled(run, each)),
+        rest,
+      ),
+    ),
+  ),
   'Promise.race': race,
   'Promise.any': race,
 };

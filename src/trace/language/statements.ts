@@ -51,7 +51,12 @@ function executeIf(node: TSESTree.IfStatement, scope: Scope): void {
     if (statement) execute(statement, scope);
     return UNDEFINED;
   };
-  run.branch(test, taking(node.consequent), taking(node.alternate), isPrecondition(node) ? Origin.Lookup | Origin.Check : 0);
+  run.branch(
+    test,
+    taking(node.consequent),
+    taking(node.alternate),
+    isPrecondition(node) ? Origin.Lookup | Origin.Check : 0,
+  );
 }
 
 function executeSwitch(node: TSESTree.SwitchStatement, outer: Scope): void {

@@ -18,14 +18,19 @@ export interface ConfiguredRetry {
   readonly place: Place;
 }
 
-export function findOption({ options }: ConfiguredRetry, name: string, { run }: Pick<Attempt, 'run'>): Found | undefined {
+export function findOption(
+  { options }: ConfiguredRetry,
+  name: string,
+  { run }: Pick<Attempt, 'run'>,
+): Found | undefined {
   const found = options.flatMap((layer) => readPath(run, layer, name));
   return found.find(({ hidden }) => !hidden);
 }
 
 function plain(value: Value): unknown {
   if (value.kind === 'constant') return value.value;
-  if (value.kind === 'object' && value.shape === 'array') return Array.from(value.props.values(), (each) => plain(each.value));
+  if (value.kind === 'object' && value.shape === 'array')
+    return Array.from(value.props.values(), (each) => plain(each.value));
   // An amount or a flag that cannot be read is taken as set.
   return isCallable(value) || value.kind === 'object' ? true : 1;
 }
@@ -45,13 +50,17 @@ export function resends(configured: ConfiguredRetry, method: string, sample: Sam
       const callback = findOption(configured, name, attempt)?.value;
       if (!callback || !(isCallable(callback) || (callback.kind === 'unknown' && awaited))) return undefined;
       const call = (): Value => callValue(run, callback, argumentsFor(roles, attempt), configured.place);
-      const answer = run.attempt(() => (awaited ? awaitValue(run, call()) : call()), () => FALSE);
+      const answer = run.attempt(
+        () => (awaited ? awaitValue(run, call()) : call()),
+        () => FALSE,
+      );
       if (truthOf(answer) === undefined) doubts.push(answer);
       return isNullish(answer) ? undefined : truthOf(answer) !== false;
     },
   };
   if (!configured.retry.resends(request)) return FALSE;
   // Options that cannot be read may turn the retries off.
-  const isUnread = configured.options.some(({ value, hidden }) => value.kind === 'unknown' && !hidden) && configured.retry.attachedBy;
+  const isUnread =
+    configured.options.some(({ value, hidden }) => value.kind === 'unknown' && !hidden) && configured.retry.attachedBy;
   return isUnread ? derive('options', [], { origins: Origin.Failure }) : (doubts[0] ?? bool(true));
 }

@@ -1,6 +1,13 @@
 import { matches } from '../../catalog/patterns.js';
 import type { ClientHook, ClientRetry, Failures } from '../../catalog/types.js';
-import { callBehind, isInstalled, readPath, readSlot, type ExternalCall, type Found } from '../effects/external-call.js';
+import {
+  callBehind,
+  isInstalled,
+  readPath,
+  readSlot,
+  type ExternalCall,
+  type Found,
+} from '../effects/external-call.js';
 import { perform } from '../effects/perform.js';
 import { describeRequest, settingOf, type Request } from '../effects/requests.js';
 import { describe } from '../language/annotations.js';
@@ -30,7 +37,8 @@ interface Attachments {
 const ATTACHMENTS = new Topic<number, Attachments>();
 
 function clientOf(run: Run, value: Value | undefined): Value | undefined {
-  const known = value?.kind === 'oneOf' ? value.options.find((each) => each.kind === 'unknown' && each.access?.source) : value;
+  const known =
+    value?.kind === 'oneOf' ? value.options.find((each) => each.kind === 'unknown' && each.access?.source) : value;
   if (known?.kind !== 'unknown') return undefined;
   const typed = describe(known, run).value ?? known;
   return (typed.kind === 'unknown' && typed.access?.root) || typed;
@@ -72,7 +80,12 @@ function layersOf({ settings }: Request, place: Place): Found[] {
   return settings.map((value) => ({ value, place }));
 }
 
-function configure(retry: ClientRetry, request: Request, call: ExternalCall, attached?: ConfiguredRetry): ConfiguredRetry | undefined {
+function configure(
+  retry: ClientRetry,
+  request: Request,
+  call: ExternalCall,
+  attached?: ConfiguredRetry,
+): ConfiguredRetry | undefined {
   const { run, place } = call;
   const { options } = retry;
   const dispatcher = settingOf(request.settings, 'dispatcher');
@@ -83,7 +96,9 @@ function configure(retry: ClientRetry, request: Request, call: ExternalCall, att
   const found = own.filter(({ hidden }) => !hidden);
   if (attached) return { ...attached, options: [...found, ...attached.options] };
   const isOn = found.length > 0 || ('setting' in options && options.setting === '');
-  return isOn && !retry.attachedBy ? { retry, options: found, place: call.chain.previous?.place ?? found[0]?.place ?? place } : undefined;
+  return isOn && !retry.attachedBy
+    ? { retry, options: found, place: call.chain.previous?.place ?? found[0]?.place ?? place }
+    : undefined;
 }
 
 function configOf(run: Run, { method, url, body, settings }: Request, failures: Failures | undefined): Obj {
@@ -91,7 +106,12 @@ function configOf(run: Run, { method, url, body, settings }: Request, failures: 
   for (const layer of settings.toReversed()) spreadInto(merged, propertyOf(layer, 'headers') ?? UNDEFINED, { run });
   const headers = object(merged.id, 'headers');
   for (const [name, property] of merged.props) headers.props.set(name.toLowerCase(), property);
-  const fields = { method: constant(failures?.lowerCasesMethod ? method.toLowerCase() : method), url, headers, data: body };
+  const fields = {
+    method: constant(failures?.lowerCasesMethod ? method.toLowerCase() : method),
+    url,
+    headers,
+    data: body,
+  };
   // Clients hand a hook the request itself, or something that holds it.
   return record(run, { ...fields, request: record(run, fields), options: record(run, fields) });
 }
@@ -99,9 +119,12 @@ function configOf(run: Run, { method, url, body, settings }: Request, failures: 
 function runHooks({ request, call, config }: Exchange, when: readonly ClientHook['runs'][]): void {
   const { run, place } = call;
   for (const hook of request.library.http?.hooks ?? []) {
-    const lists = when.includes(hook.runs) ? layersOf(request, place).flatMap((layer) => readPath(run, layer, hook.setting)) : [];
+    const lists = when.includes(hook.runs)
+      ? layersOf(request, place).flatMap((layer) => readPath(run, layer, hook.setting))
+      : [];
     const functions = lists.flatMap(({ value }) => [value, ...elementsOf(run, value).values]).filter(isCallable);
-    if (functions.length > 0 && isInstalled(call, hook)) for (const each of functions) awaitValue(run, callValue(run, each, [config], place));
+    if (functions.length > 0 && isInstalled(call, hook))
+      for (const each of functions) awaitValue(run, callValue(run, each, [config], place));
   }
 }
 
@@ -110,24 +133,44 @@ export function clientRepeater(run: Run, configured: ConfiguredRetry, name: stri
   const { retry } = configured;
   const optIn = retry.optIns.map((option) => findOption(configured, option, { run })).find(Boolean);
   const methods = retry.methodList === undefined ? undefined : findOption(configured, retry.methodList, { run })?.place;
-  return { kind: 'client', place: optIn?.place ?? configured.place, name, pass: 2, client: { retry, optedIn: optIn !== undefined, methods } };
+  return {
+    kind: 'client',
+    place: optIn?.place ?? configured.place,
+    name,
+    pass: 2,
+    client: { retry, optedIn: optIn !== undefined, methods },
+  };
 }
 
-function resend(exchange: Exchange, outcome: Pick<Parameters<typeof resends>[3], 'error' | 'response'>, giveUp: () => Value): Value {
-  const { call, request, config, retries: [configured] } = exchange;
+function resend(
+  exchange: Exchange,
+  outcome: Pick<Parameters<typeof resends>[3], 'error' | 'response'>,
+  giveUp: () => Value,
+): Value {
+  const {
+    call,
+    request,
+    config,
+    retries: [configured],
+  } = exchange;
   const { run } = call;
   if (!configured) return giveUp();
   const attempt = { run, pass: 1, request: config, ...outcome };
   const again = (): Value => {
     for (const { at, args } of configured.retry.hooks ?? []) {
       const hook = findOption(configured, at, attempt)?.value;
-      if (hook && isCallable(hook)) awaitValue(run, callValue(run, hook, argumentsFor(args, attempt), configured.place));
+      if (hook && isCallable(hook))
+        awaitValue(run, callValue(run, hook, argumentsFor(args, attempt), configured.place));
     }
     runHooks(exchange, ['before a retry']);
     return awaitValue(run, transmit(exchange));
   };
   const repeater = clientRepeater(run, configured, configured.retry.name);
-  return run.branch(resends(configured, request.method, run.scenario.sample!, attempt), () => run.repeating(repeater, again), giveUp);
+  return run.branch(
+    resends(configured, request.method, run.scenario.sample!, attempt),
+    () => run.repeating(repeater, again),
+    giveUp,
+  );
 }
 
 function intercept({ attachments, call }: Exchange, error: Value): Value {
@@ -145,12 +188,21 @@ function transmit(exchange: Exchange): Value {
   const { request, call, attachments, config, failures } = exchange;
   const { run, place } = call;
   runHooks(exchange, ['each attempt']);
-  for (const interceptor of attachments.beforeRequest.filter(isCallable)) awaitValue(run, callValue(run, interceptor, [config], place));
+  for (const interceptor of attachments.beforeRequest.filter(isCallable))
+    awaitValue(run, callValue(run, interceptor, [config], place));
   const headers = record(run, { headers: freeze(run, getMember(run, config, 'headers')) });
   const description = describeRequest({ ...request, settings: [headers, ...request.settings] }, call);
   if (!description) return unreadResult(call);
-  const circumstances = { failures: withStatusOption(exchange), method: request.method, signal: settingOf(request.settings, 'signal') };
-  return perform(description, call, { ...circumstances, request: failures?.lowerCasesMethod ? config : undefined, open: !failures });
+  const circumstances = {
+    failures: withStatusOption(exchange),
+    method: request.method,
+    signal: settingOf(request.settings, 'signal'),
+  };
+  return perform(description, call, {
+    ...circumstances,
+    request: failures?.lowerCasesMethod ? config : undefined,
+    open: !failures,
+  });
 }
 
 /** With an option such as `validateStatus`, an error status resolves instead of throwing. */
@@ -159,11 +211,18 @@ function withStatusOption({ request, call: { run, place }, failures }: Exchange)
   const accepts = option === undefined ? undefined : settingOf(request.settings, option.name);
   const { status } = run.scenario.sample ?? {};
   if (!accepts || status === undefined) return failures;
-  const resolves = isCallable(accepts) ? truthOf(callValue(run, accepts, [constant(status)], place)) : truthOf(accepts) === false;
+  const resolves = isCallable(accepts)
+    ? truthOf(callValue(run, accepts, [constant(status)], place))
+    : truthOf(accepts) === false;
   return resolves ? { ...failures, status: option!.resolves } : failures;
 }
 
-export function sendRequest(given: Request, callee: Unknown, call: ExternalCall, failures: Failures | undefined): Value {
+export function sendRequest(
+  given: Request,
+  callee: Unknown,
+  call: ExternalCall,
+  failures: Failures | undefined,
+): Value {
   const { run } = call;
   const client = callee.access?.root ?? callee;
   const defaults = run.table(OVERLAYS).has(client.id) ? [freeze(run, getMember(run, client, 'defaults'))] : [];

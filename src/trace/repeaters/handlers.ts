@@ -27,7 +27,11 @@ function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>):
   let hasInput = false;
   return parametersOf(body.node).map((parameter, index) => {
     const name = parameter.type === 'Identifier' ? parameter.name : 'context';
-    const isContext = hasInput || CALL_ID.test(name) || /^_?(?:extra|ctx)$/.test(name) || (/^_?id$/.test(name) && index < body.node.params.length - 1);
+    const isContext =
+      hasInput ||
+      CALL_ID.test(name) ||
+      /^_?(?:extra|ctx)$/.test(name) ||
+      (/^_?id$/.test(name) && index < body.node.params.length - 1);
     hasInput ||= !isContext;
     if (!isContext) return inputs.get(index) ?? inputs.set(index, named(run, 'input', Origin.Input)).get(index)!;
     const path = /^_?id$/.test(name) ? 'toolCallId' : name;
@@ -42,7 +46,10 @@ export function runTool(run: Run, handler: Handler): void {
   const inputs = new Map<number, Value>();
   for (let pass = 1; pass === 1 || (pass === 2 && run.watching); pass++) {
     run.repeating({ kind: 'tool', place, name, pass }, () => {
-      const result = run.attempt(() => awaitValue(run, callValue(run, body, toolArguments(handler, run, inputs), place, self)), (error) => error);
+      const result = run.attempt(
+        () => awaitValue(run, callValue(run, body, toolArguments(handler, run, inputs), place, self)),
+        (error) => error,
+      );
       run.note('result', place, name, () => [freeze(run, result)]);
     });
   }
@@ -55,8 +62,11 @@ export function runJob(run: Run, { body, self, place }: Handler, library: Librar
   const args = parametersOf(body.node).map(() => unknown(run.newId(), Origin.Input, { atom: true, access }));
   for (let pass = 1; pass === 1 || (pass === 2 && run.watching); pass++) {
     const mark = run.exits.length;
-    run.repeating({ kind: 'job', place, name: library.name, pass, engine }, () => awaitValue(run, callValue(run, body, args, place, self)));
-    const isRetried = (error: Value): boolean => optionsOf(error).some((each) => !isStopError(each, engine.stopClasses));
+    run.repeating({ kind: 'job', place, name: library.name, pass, engine }, () =>
+      awaitValue(run, callValue(run, body, args, place, self)),
+    );
+    const isRetried = (error: Value): boolean =>
+      optionsOf(error).some((each) => !isStopError(each, engine.stopClasses));
     run.join(run.take(mark, ({ kind, value }) => kind === 'replay' || (kind === 'throw' && isRetried(value))));
   }
 }
@@ -71,7 +81,10 @@ function runningEngine(run: Run): JobEngine | undefined {
 }
 
 function runStep({ run, args, place }: ExternalCall, work: Value, engine: JobEngine): Value {
-  const memo = args.reduce((id, arg) => (arg.kind === 'closure' ? id : mix(id, arg.id)), mix(routeOf(place), hash('step')));
+  const memo = args.reduce(
+    (id, arg) => (arg.kind === 'closure' ? id : mix(id, arg.id)),
+    mix(routeOf(place), hash('step')),
+  );
   const results = run.table(STEP_RESULTS);
   if (results.has(memo)) return results.get(memo)!;
   const depth = run.table(STEP_DEPTH).get('depth') ?? 0;

@@ -25,7 +25,9 @@ function runStage(run: Run, stage: Value, policy: RetryPolicy, depth: number): V
   let result: Value = UNDEFINED;
   for (const part of stage.kind === 'unknown' ? stage.parts : []) {
     const work = propertyOf(part, 'try') ?? part;
-    result = isCallable(work) ? awaitValue(run, callValue(run, work, [input], call.place)) : runStage(run, work, policy, depth + 1);
+    result = isCallable(work)
+      ? awaitValue(run, callValue(run, work, [input], call.place))
+      : runStage(run, work, policy, depth + 1);
   }
   return result;
 }
@@ -34,7 +36,11 @@ function retryUpstream(operator: ExternalCall, policy: RetryPolicy, upstream: re
   const { run } = operator;
   const outer = run.table(RUNNING).get('policy');
   run.table(RUNNING).set('policy', policy);
-  const result = retry(operator, policy, () => upstream.map((stage) => runStage(run, stage, policy, 0)).at(-1) ?? UNDEFINED);
+  const result = retry(
+    operator,
+    policy,
+    () => upstream.map((stage) => runStage(run, stage, policy, 0)).at(-1) ?? UNDEFINED,
+  );
   run.table(RUNNING).set('policy', outer);
   return result;
 }
@@ -45,7 +51,8 @@ export function callPipeline(call: ExternalCall, describeOnly: () => Value): Val
     const operators = args.map((arg) => callBehind(run, arg));
     const policies = operators.map((operator) => operator && policyFor(operator));
     const index = policies.findLastIndex((policy) => policy?.work === 'upstream');
-    if (index >= 0) return retryUpstream(operators[index]!, policies[index]!, [...(self ? [self] : []), ...args.slice(0, index)]);
+    if (index >= 0)
+      return retryUpstream(operators[index]!, policies[index]!, [...(self ? [self] : []), ...args.slice(0, index)]);
   }
   if (!libraries.some(({ wrappers }) => wrappers?.some(({ work }) => work === 'upstream'))) return undefined;
   const policy = policyFor(call);

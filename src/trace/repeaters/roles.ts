@@ -56,7 +56,10 @@ function valueOfRole(role: Role, attempt: Attempt): Value {
     case 'again':
       return signal(attempt, attempt.again, true);
     default:
-      return record(run, Object.fromEntries(Object.entries(role).map(([name, each]) => [name, valueOfRole(each, attempt)])));
+      return record(
+        run,
+        Object.fromEntries(Object.entries(role).map(([name, each]) => [name, valueOfRole(each, attempt)])),
+      );
   }
 }
 

@@ -38,7 +38,13 @@ export function allowsOneAttempt(call: ExternalCall, count: RetryPolicy['count']
 /** The first test that fails decides; each is made only if those before it passed. */
 function all(run: Run, tests: readonly (() => Value)[]): Value {
   const [first, ...rest] = tests;
-  return first ? run.branch(first(), () => all(run, rest), () => FALSE) : TRUE;
+  return first
+    ? run.branch(
+        first(),
+        () => all(run, rest),
+        () => FALSE,
+      )
+    : TRUE;
 }
 
 function askCallback(call: ExternalCall, { at, args, awaited, stopsOn }: Callback, attempt: Attempt): Value {
@@ -60,16 +66,28 @@ function isAllowed(call: ExternalCall, slot: string | undefined, error: Value): 
     if (entry.kind === 'regex') return callBuiltinMethod(entry, 'test', { ...call, args: [error] })!;
     if (entry.kind === 'closure') return callValue(run, entry, [error], call.place);
     if (entry.kind !== 'constant') return isInstance(error, entry);
-    return bool([concatenate(run, [error]), getMember(run, error, 'message')].map(textWithHoles).includes(String(entry.value)));
+    return bool(
+      [concatenate(run, [error]), getMember(run, error, 'message')].map(textWithHoles).includes(String(entry.value)),
+    );
   };
   const entries = list.kind === 'object' ? elementsOf(run, list).values : [list];
-  return not(all(run, entries.map((entry) => () => not(passes(entry)))));
+  return not(
+    all(
+      run,
+      entries.map((entry) => () => not(passes(entry))),
+    ),
+  );
 }
 
-function mayRetry(call: ExternalCall, policy: RetryPolicy, attempt: Required<Pick<Attempt, 'stop' | 'again' | 'error'>> & Attempt): Value {
+function mayRetry(
+  call: ExternalCall,
+  policy: RetryPolicy,
+  attempt: Required<Pick<Attempt, 'stop' | 'again' | 'error'>> & Attempt,
+): Value {
   const { run } = call;
   const error = attempt.error!;
-  const isIgnored = (each: Value): boolean => policy.ignoresMessages?.includes(stringOf(getMember(run, each, 'message')) ?? '') ?? false;
+  const isIgnored = (each: Value): boolean =>
+    policy.ignoresMessages?.includes(stringOf(getMember(run, each, 'message')) ?? '') ?? false;
   return all(run, [
     () => (policy.optIn ? run.read(attempt.again) : TRUE),
     () => mapOptions(error, (each) => bool(!isStopError(each, policy.stopClasses) && !isIgnored(each))),
@@ -89,14 +107,28 @@ export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Valu
     run.repeating({ kind: 'wrapper', place, name: `\`${labelOf(call.name)}\``, pass, trusted }, () => {
       const attempt = { run, pass, stop: cell(FALSE), again: cell(FALSE) };
       const isLast = (): boolean => isSingle || pass > 1 || failedEarlier || !run.watching;
-      if (typeof policy.optIn === 'string') run.table(CURRENT_ATTEMPT).set(policy.optIn, isSingle ? { run, pass } : attempt);
+      if (typeof policy.optIn === 'string')
+        run.table(CURRENT_ATTEMPT).set(policy.optIn, isSingle ? { run, pass } : attempt);
       const giveUp = (error: Value): Value => run.leave('throw', error);
       return run.attempt(
         () => {
           const result = awaitValue(run, work(argumentsFor(policy.workArgs, attempt)));
-          return isLast() ? result : run.branch(run.read(attempt.again), () => tryOnce(2), () => result);
+          return isLast()
+            ? result
+            : run.branch(
+                run.read(attempt.again),
+                () => tryOnce(2),
+                () => result,
+              );
         },
-        (error) => (isLast() ? giveUp(error) : run.branch(mayRetry(call, policy, { ...attempt, error }), () => tryOnce(2), () => giveUp(error))),
+        (error) =>
+          isLast()
+            ? giveUp(error)
+            : run.branch(
+                mayRetry(call, policy, { ...attempt, error }),
+                () => tryOnce(2),
+                () => giveUp(error),
+              ),
       );
     });
   return settle(run, () => tryOnce(1));
@@ -104,14 +136,22 @@ export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Valu
 
 export function policyFor(call: ExternalCall): RetryPolicy | undefined {
   const applies = (policy: RetryPolicy): boolean =>
-    isInstalled(call, policy) && (policy.needs === undefined || readSlot(call, policy.needs).some(({ hidden }) => !hidden));
+    isInstalled(call, policy) &&
+    (policy.needs === undefined || readSlot(call, policy.needs).some(({ hidden }) => !hidden));
   return findRow(call, (library) => library.wrappers, applies)?.row;
 }
 
 /** A call such as `operation.retry(error)`, by which an attempt asks for another. */
 function askForAnother({ run, path, args: [error = UNDEFINED] }: ExternalCall): Value | undefined {
   for (const [pattern, { again }] of run.table(CURRENT_ATTEMPT)) {
-    if (matches(pattern, path)) return again ? run.branch(error, () => (run.write(again, TRUE), TRUE), () => FALSE) : FALSE;
+    if (matches(pattern, path))
+      return again
+        ? run.branch(
+            error,
+            () => (run.write(again, TRUE), TRUE),
+            () => FALSE,
+          )
+        : FALSE;
   }
   return undefined;
 }
@@ -136,7 +176,9 @@ export function soundsLikeRetryWrapper(name: string): boolean {
 /** The policy that the options of an unreadable wrapper suggest. */
 export function guessPolicy(call: ExternalCall): RetryPolicy {
   const options = objectsIn(call.args, 1).flatMap(({ props }) => [...props.keys()]);
-  const [retries, attempts] = [RETRY_COUNT_OPTION, ATTEMPT_COUNT_OPTION].map((name) => options.find((each) => name.test(each)));
+  const [retries, attempts] = [RETRY_COUNT_OPTION, ATTEMPT_COUNT_OPTION].map((name) =>
+    options.find((each) => name.test(each)),
+  );
   const filters = options.filter((each) => RETRY_FILTER_OPTION.test(each));
   return {
     ...RETRY_ON_ANY_ERROR,

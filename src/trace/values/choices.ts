@@ -59,7 +59,8 @@ export function not(value: Value): Value {
 
 /** What is left of a value on a branch where it was found truthy. */
 export function whenTruthy(value: Value): Value {
-  if (value.kind === 'unknown') return value.truthy ? value : unknown(value.id, value.origins, { ...value, truthy: true });
+  if (value.kind === 'unknown')
+    return value.truthy ? value : unknown(value.id, value.origins, { ...value, truthy: true });
   if (value.kind !== 'oneOf') return value;
   return oneOf(value.options.filter((option) => truthOf(option) !== false).map(whenTruthy), value.tests);
 }

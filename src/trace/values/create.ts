@@ -39,7 +39,12 @@ export const bool = (value: boolean): Constant => (value ? TRUE : FALSE);
 
 const NO_PARTS: readonly Value[] = [];
 
-export function unknown(id: number, origins: number, details: Partial<Unknown> = {}, parts = details.parts ?? NO_PARTS): Unknown {
+export function unknown(
+  id: number,
+  origins: number,
+  details: Partial<Unknown> = {},
+  parts = details.parts ?? NO_PARTS,
+): Unknown {
   return {
     kind: 'unknown',
     id,
@@ -89,7 +94,17 @@ export function lazyCell(compute: (cell: Cell) => void): Cell {
 }
 
 export function object(id: number, shape: Shape = 'plain', origins = 0, props = new Map<string, Cell>()): Obj {
-  return { kind: 'object', id, origins, shape, props, hidden: [], instance: undefined, failure: undefined, original: undefined };
+  return {
+    kind: 'object',
+    id,
+    origins,
+    shape,
+    props,
+    hidden: [],
+    instance: undefined,
+    failure: undefined,
+    original: undefined,
+  };
 }
 
 export function record(run: Run, fields: Readonly<Record<string, Value>>, shape: Shape = 'plain'): Obj {

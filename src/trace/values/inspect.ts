@@ -40,7 +40,11 @@ export function visit(roots: readonly Value[], visitor: (value: Value) => boolea
   }
 }
 
-export function collect<T>(roots: readonly Value[], pick: (value: Value) => T | undefined | false, expand = componentsOf): T[] {
+export function collect<T>(
+  roots: readonly Value[],
+  pick: (value: Value) => T | undefined | false,
+  expand = componentsOf,
+): T[] {
   const found: T[] = [];
   const add = (value: Value): void => {
     const picked = pick(value);
@@ -81,7 +85,9 @@ export function textsIn(values: readonly Value[]): string[] {
 
 /** The object behind a value that may be its JSON. */
 export function decoded(value: Value): readonly Value[] {
-  return optionsOf(value).flatMap((option) => (option.kind === 'unknown' && option.json ? optionsOf(option.json) : option));
+  return optionsOf(value).flatMap((option) =>
+    option.kind === 'unknown' && option.json ? optionsOf(option.json) : option,
+  );
 }
 
 export function propertyOf(value: Value | undefined, name: string): Value | undefined {

@@ -211,14 +211,4 @@ export interface OneOf extends Base {
 }
 
 export type Value =
-  | Constant
-  | Unknown
-  | Obj
-  | Closure
-  | Class
-  | Native
-  | Namespace
-  | Regex
-  | Deferred
-  | Rejection
-  | OneOf;
+  Constant | Unknown | Obj | Closure | Class | Native | Namespace | Regex | Deferred | Rejection | OneOf;

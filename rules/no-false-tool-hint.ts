@@ -1,0 +1,30 @@
+import { falseHints } from '../src/analysis/questions/false-hints.js';
+import { describeWrite } from '../src/analysis/wording.js';
+import { createRule } from '../src/create-rule.js';
+
+export default createRule({
+  name: 'no-false-tool-hint',
+  meta: {
+    type: 'problem',
+    docs: { description: 'Disallow marking an MCP tool as idempotent or read-only when it writes on every call' },
+    hasSuggestions: true,
+    messages: {
+      falseHint:
+        '`{{hint}}` tells clients that this tool is safe to repeat, but {{write}} can {{harm}}, with no key and no check. Set the hint to `false`.{{caveat}}',
+      correctHint: 'Set `{{hint}}` to `false`.',
+    },
+  },
+  check(context, file, reportable) {
+    for (const { node, site, write, hint, isOwn } of reportable(file.ask(falseHints))) {
+      const isExact = isOwn && node.type === 'Literal';
+      context.report({
+        node,
+        messageId: 'falseHint',
+        data: { ...describeWrite(file, site, write), hint },
+        suggest: isExact
+          ? [{ messageId: 'correctHint', data: { hint }, fix: (fixer) => fixer.replaceText(node, 'false') }]
+          : [],
+      });
+    }
+  },
+});

@@ -1,0 +1,35 @@
+import { hoistingFor } from '../src/analysis/questions/hoisting.js';
+import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
+import { describeKeySource, describeRepeat, keyCure } from '../src/analysis/wording.js';
+import { createRule } from '../src/create-rule.js';
+import { hoistKey } from '../src/fixes/hoist.js';
+
+export default createRule({
+  name: 'no-fresh-key-in-retry',
+  meta: {
+    type: 'problem',
+    docs: { description: 'Disallow making a new idempotency key on each attempt of a retry' },
+    fixable: 'code',
+    hasSuggestions: true,
+    messages: {
+      freshKey:
+        '{{write}} can {{harm}}: {{repeater}} repeats it after {{failure}}, and {{source}} makes a new key each time. {{cure}}{{caveat}}',
+      hoist: 'Make the key once, before the retry.',
+    },
+  },
+  check(context, file, reportable) {
+    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+      if (kind !== 'fresh key') continue;
+      const hoisting = hoistingFor(file, repeat);
+      const edit = hoisting && hoistKey(context.sourceCode, node, hoisting);
+      const source = describeKeySource(file, repeat.site, write.key!, write);
+      context.report({
+        node,
+        messageId: 'freshKey',
+        data: { ...describeRepeat(file, repeat), source, cure: keyCure(repeat) },
+        fix: edit?.isSafe ? edit.fix : null,
+        suggest: edit && !edit.isSafe ? [{ messageId: 'hoist', fix: edit.fix }] : [],
+      });
+    }
+  },
+});

@@ -1,0 +1,39 @@
+import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
+import { failedChecks } from '../src/analysis/questions/swallowed-checks.js';
+import { describeRepeat, describeWrite, quote } from '../src/analysis/wording.js';
+import { createRule } from '../src/create-rule.js';
+import { repeatOnlyOnFailure } from '../src/fixes/options.js';
+
+export default createRule({
+  name: 'no-retry-on-unknown',
+  meta: {
+    type: 'problem',
+    docs: { description: 'Disallow writing when the last outcome, or the check for it, was inconclusive' },
+    hasSuggestions: true,
+    messages: {
+      unknownVerdict:
+        '{{write}} can {{harm}}: this test lets an unknown outcome through, and {{repeater}} repeats it. Repeat only after a definite failure, and check or hand over when the outcome is unknown.{{caveat}}',
+      failedCheck:
+        '{{write}} can {{harm}}: when {{lookup}} fails, that is read as "not found" and the write goes ahead. Let the look-up\'s failure stop the write.{{caveat}}',
+      onlyOnFailure: 'Repeat only when the outcome is `failed`.',
+    },
+  },
+  check(context, file, reportable) {
+    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+      if (kind !== 'unknown verdict') continue;
+      const fix = repeatOnlyOnFailure(context.sourceCode, node, write.place.frame.module.text);
+      context.report({
+        node,
+        messageId: 'unknownVerdict',
+        data: describeRepeat(file, repeat),
+        suggest: fix ? [{ messageId: 'onlyOnFailure', fix }] : [],
+      });
+    }
+    for (const { node, site, write, lookup } of reportable(file.ask(failedChecks))) {
+      const data = { ...describeWrite(file, site, write), lookup: quote(lookup.label) };
+      // Underlining a whole catch clause would hide what else is wrong in it.
+      const loc = node.type === 'CatchClause' ? context.sourceCode.getFirstToken(node)!.loc : node.loc;
+      context.report({ loc, messageId: 'failedCheck', data });
+    }
+  },
+});
