@@ -37,8 +37,14 @@ export class Site {
   }
 
   /** What follows when a call fails like `sample` or, without one, succeeds. */
-  after({ route }: Effect, sample?: Sample, failChecks?: true): Trace {
-    return this.trace({ target: route, sample, failChecks });
+  after({ route, resolvesWithStatus }: Effect, sample?: Sample, failChecks?: true): Trace {
+    const scenario = { target: route, sample, failChecks };
+    if (!sample || failChecks) return this.trace(scenario);
+    // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
+    const form = `${route} ${sample.kind === 'status' && resolvesWithStatus ? 'resolved' : 'thrown'}`;
+    const trace = this.#traces.get(form) ?? this.trace(scenario);
+    if (!trace.readFailure) this.#traces.set(form, trace);
+    return trace;
   }
 
   /** The writes or look-ups that are reached when nothing fails. */

@@ -122,6 +122,8 @@ export const PREPARATION = /token|auth|credential|secret|config|setting|client|b
 export const LOGGING =
   /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*)$/;
 
+export const LOGGER = /^(?:log|logger|[a-z]\w*Logger)$/;
+
 export const GENERATOR_NAME =
   /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID))$/;
 

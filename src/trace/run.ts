@@ -31,6 +31,7 @@ export class Run {
     repeats: [],
     events: [],
     raced: false,
+    readFailure: false,
     returnedFunction: false,
     complete: true,
   };
@@ -104,7 +105,7 @@ export class Run {
     if (!this.state) return;
     cell.assigned = true;
     cell.place = place ?? cell.place;
-    this.state = { ...this.state, store: withValue(this.state.store, cell, value) };
+    this.state = { path: this.state.path, store: withValue(this.state.store, cell, value), committed: this.state.committed };
   }
 
   /** Runs code that belongs before the trace: what it assigns holds on every branch. */
@@ -148,8 +149,9 @@ export class Run {
     this.spend(1 + (state.path.depth >> 4));
     const fork = { test };
     const taking = (side: boolean): State => ({
-      ...state,
       path: assume(state.path, fork, side, decidingOrigins(test, side) & ~ignored),
+      store: state.store,
+      committed: state.committed,
     });
     return [taking(true), taking(false)];
   }

@@ -73,6 +73,8 @@ export interface Effect extends Description {
   /** How many events came before it. */
   readonly time: number;
   readonly answersOverHttp: boolean;
+  /** An error status comes back as a result, and is not thrown. */
+  readonly resolvesWithStatus: boolean;
 }
 
 /** Something that happened after the call under test. Values are frozen. */
@@ -92,6 +94,8 @@ export interface Trace {
   /** The later writes that do the same thing again. */
   readonly repeats: Effect[];
   readonly events: Event[];
+  /** Something looked into the failure, so another sample may take another way. */
+  readFailure: boolean;
   /** The failure lost a race against a timer. */
   raced: boolean;
   /** The traced expression gave a function, which was then called. */

@@ -78,11 +78,12 @@ function generate(call: ExternalCall): Value | undefined {
   });
 }
 
-function askPredicate({ libraries, chain, args: [error] }: ExternalCall): Value | undefined {
+function askPredicate({ run, libraries, chain, args: [error] }: ExternalCall): Value | undefined {
   const predicate = libraries
     .map(({ predicates = {} }) => Object.hasOwn(predicates, chain.name) && predicates[chain.name])
     .find(Boolean);
   if (!predicate || !error) return undefined;
+  run.trace.readFailure = true;
   return mapOptions(error, (each) => {
     if (each.kind === 'unknown') return derive(chain.name, [each]);
     const failure = each.kind === 'object' ? each.failure : undefined;

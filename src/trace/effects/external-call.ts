@@ -31,7 +31,12 @@ export function externalCall(callee: Value, call: Call): ExternalCall {
     serial: call.run.newId(),
   };
   return {
-    ...call,
+    // Spelled out, since spreading is slow on this hot path.
+    run: call.run,
+    place: call.place,
+    name: call.name,
+    self: call.self,
+    awaited: call.awaited,
     args,
     source: access?.source,
     path,

@@ -62,6 +62,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
     repeaters: run.repeaters,
     time: trace.events.length,
     answersOverHttp,
+    resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
   };
   trace.effects.push(effect);
   if (!trace.first) {

@@ -59,6 +59,7 @@ function missingMember(run: Run, owner: Obj, name: string): Value {
 }
 
 function memberOfObject(run: Run, owner: Obj, name: string): Value {
+  if (owner.failure && name !== 'ok') run.trace.readFailure = true;
   const isCollection = owner.shape === 'array' || owner.shape === 'set' || owner.shape === 'map';
   if (isCollection && (name === 'length' || name === 'size')) {
     const { values, exact } = elementsOf(run, owner);

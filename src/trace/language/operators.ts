@@ -99,7 +99,8 @@ function objectIsInstance(value: Obj, type: Value): boolean {
   return name.toLowerCase() === value.shape || stringOf(value.props.get('name')?.value) === name;
 }
 
-export function isInstance(value: Value, type: Value): Value {
+export function isInstance(run: Run, value: Value, type: Value): Value {
+  if (value.kind === 'object' && value.failure && nameOfType(type) !== 'Error') run.trace.readFailure = true;
   if (value.kind === 'object') return bool(objectIsInstance(value, type));
   if (value.kind !== 'unknown') return bool(value.kind === 'regex' && nameOfType(type) === 'RegExp');
   const builtBy = value.access?.path.endsWith('Error()') ? value.access.calls?.name : undefined;
@@ -120,7 +121,7 @@ function applyToOptions(run: Run, operator: string, a: Value, b: Value, place: P
   const isText = (value: Value): boolean =>
     stringOf(value) !== undefined || (value.kind === 'unknown' && value.text !== undefined);
   if (operator === '+' && (isText(a) || isText(b))) return concatenate(run, [a, b], place);
-  if (operator === 'instanceof') return isInstance(a, b);
+  if (operator === 'instanceof') return isInstance(run, a, b);
   if (operator === 'in') return hasProperty(run, a, b);
   const compute = ARITHMETIC[operator];
   if (compute && a.kind === 'constant' && b.kind === 'constant')

@@ -34,7 +34,7 @@ function outcomeOf(run: Run, value: Value, depth = 0): Value {
 /** A call that hangs loses the race against a timer, whose error is then what the code sees. */
 function afterDeadline(run: Run, outcome: Value, deadline: Value): Value {
   if (outcome.kind !== 'rejection' || outcome.error.kind !== 'object' || !outcome.error.failure) return outcome;
-  run.trace.raced = true;
+  run.trace.raced = run.trace.readFailure = true;
   if (outcome.error.failure.sample.kind !== 'timeout') return outcome;
   if (deadline.kind === 'object') deadline.failure ??= { ...outcome.error.failure, classes: [], open: false };
   return rejection(deadline);

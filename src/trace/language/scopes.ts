@@ -1,5 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { GLOBALS } from '../../catalog/libraries/generators.js';
+import { LOGGER } from '../../catalog/vocabulary.js';
 import type { SourceModule } from '../../modules/source-module.js';
 import { declarationsIn, type Declaration } from '../../syntax/declarations.js';
 import { assignmentsIn } from '../../syntax/mutations.js';
@@ -50,6 +51,11 @@ function initialValue({ init, id, parent }: TSESTree.VariableDeclarator, scope: 
 
 function compute(name: string, declaration: Declaration, scope: Scope, variable: Cell): void {
   const { run } = scope;
+  // Loggers and the environment are costly to work out, and decide nothing.
+  if (declaration.kind !== 'definition' && !scope.parent && (name === 'env' || LOGGER.test(name))) {
+    variable.value = external(GLOBALS, name === 'env' ? 'process.env' : name);
+    return;
+  }
   switch (declaration.kind) {
     case 'definition':
       variable.value = evaluate(declaration.node, scope);

@@ -37,6 +37,7 @@ function plain(value: Value): unknown {
 
 export function resends(configured: ConfiguredRetry, method: string, sample: Sample, attempt: Attempt): Value {
   const { run } = attempt;
+  run.trace.readFailure = true;
   const doubts: Value[] = [];
   const request: FailedRequest = {
     method,

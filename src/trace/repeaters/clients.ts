@@ -210,6 +210,7 @@ function withStatusOption({ request, call: { run, place }, failures }: Exchange)
   const option = request.library.http?.statusOption;
   const accepts = option === undefined ? undefined : settingOf(request.settings, option.name);
   const { status } = run.scenario.sample ?? {};
+  if (accepts) run.trace.readFailure = true;
   if (!accepts || status === undefined) return failures;
   const resolves = isCallable(accepts)
     ? truthOf(callValue(run, accepts, [constant(status)], place))

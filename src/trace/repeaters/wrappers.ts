@@ -65,7 +65,7 @@ function isAllowed(call: ExternalCall, slot: string | undefined, error: Value): 
   const passes = (entry: Value): Value => {
     if (entry.kind === 'regex') return callBuiltinMethod(entry, 'test', { ...call, args: [error] })!;
     if (entry.kind === 'closure') return callValue(run, entry, [error], call.place);
-    if (entry.kind !== 'constant') return isInstance(error, entry);
+    if (entry.kind !== 'constant') return isInstance(run, error, entry);
     return bool(
       [concatenate(run, [error]), getMember(run, error, 'message')].map(textWithHoles).includes(String(entry.value)),
     );
