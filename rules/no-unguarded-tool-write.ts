@@ -1,4 +1,4 @@
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
+import { unkeyedToolFaults } from '../src/analysis/questions/repeated-writes.js';
 import { describeRepeat, keyOr } from '../src/analysis/wording.js';
 import { createRule } from '../src/create-rule.js';
 
@@ -13,7 +13,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat, write } of reportable(file.ask(unkeyedToolFaults))) {
       if (kind !== 'unguarded tool') continue;
       const cure = keyOr(
         write,

@@ -5,8 +5,9 @@ import { lineOf, textOf, type SourceModule } from '../modules/source-module.js';
 import type { Node } from '../syntax/nodes.js';
 import { describe } from '../trace/language/annotations.js';
 import { evaluate } from '../trace/language/expressions.js';
-import { Run, type World } from '../trace/run.js';
-import { within } from '../trace/tracer.js';
+import type { World } from '../trace/run.js';
+import { trace } from '../trace/tracer.js';
+import { demandIdentity } from '../trace/values/demand.js';
 import type { Scope, Value } from '../trace/values/types.js';
 import { Inventory } from './inventory.js';
 import { Sites } from './site.js';
@@ -16,6 +17,8 @@ export class LintedFile implements World {
   readonly project: Project;
   readonly inventory: Inventory;
   readonly sites = new Sites(this);
+  /** Whether any rule reports on weak evidence. If none does, what could only give such a report is not traced. */
+  wantsWeak = false;
   readonly #answers = new Map<unknown, unknown>();
   readonly #explained = new Set<string>();
 
@@ -47,8 +50,7 @@ export class LintedFile implements World {
 
   /** Runs a little code in the scope around a node, recording nothing. */
   peek<T>(node: Node, look: (scope: Scope) => T, module = this.module): T | undefined {
-    const run = new Run(this, {});
-    return within(run, module, node, (scope) => run.detach(() => look(scope)));
+    return trace(this, { module, node, start: (scope) => scope.run.detach(() => look(scope)) }, {}, new Set()).result;
   }
 
   /** What an expression stands for, as far as imports, initialisers and type annotations tell. */
@@ -67,6 +69,7 @@ export class LintedFile implements World {
 
 export function resolveIn(node: Node, scope: Scope): Value {
   const value = evaluate(node, scope);
+  demandIdentity(scope.run, value);
   const known = value.kind === 'oneOf' ? (value.options.find((each) => each.kind !== 'constant') ?? value) : value;
   return (known.kind === 'unknown' && describe(known, scope.run).value) || known;
 }

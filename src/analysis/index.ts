@@ -21,6 +21,7 @@ export function afterWalk(
     current = { ast: sourceCode.ast, file: new LintedFile(module, catalogFor(settings[SETTINGS_NAME]), cwd) };
   }
   const { file } = current!;
+  file.wantsWeak ||= (context.options[0] as { strict?: boolean }).strict === true;
   return {
     ...(isFirst && file.inventory.listeners()),
     'Program:exit'() {

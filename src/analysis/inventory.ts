@@ -74,8 +74,8 @@ export class Inventory {
     return this.callsNamed(functionName(fn)).filter((call) => !contains(fn, call));
   }
 
-  /** The calls inside a node. They were gathered in source order. */
-  callsIn(node: Node): CallNode[] {
+  /** The calls inside a node that end before `end`. They were gathered in source order. */
+  callsIn(node: Node, end = node.range[1]): CallNode[] {
     let [low, high] = [0, this.calls.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -83,8 +83,8 @@ export class Inventory {
       else high = middle;
     }
     const inside: CallNode[] = [];
-    for (let i = low; (this.calls[i]?.range[0] ?? Infinity) < node.range[1]; i++) {
-      if (contains(node, this.calls[i]!)) inside.push(this.calls[i]!);
+    for (let i = low; (this.calls[i]?.range[0] ?? Infinity) < end; i++) {
+      if (this.calls[i]!.range[1] <= end) inside.push(this.calls[i]!);
     }
     return inside;
   }

@@ -51,7 +51,7 @@ export function ownFaults<F extends Fault>(file: LintedFile, sites: readonly Sit
     if (callers.length === 0 || callers.length > MAX_CALLERS) return false;
     return callers
       .map((call) => file.sites.at(call))
-      .every((caller) => caller.trace({}).complete && !ask(caller).some((each) => isSameFault(each, fault)));
+      .every((caller) => caller.survey().complete && !ask(caller).some((each) => isSameFault(each, fault)));
   };
 
   const isOwn = (site: Site, fault: F): boolean => {

@@ -2,7 +2,7 @@ import type { Sample } from '../catalog/failures.js';
 import { MAX_WRITES_PER_SITE } from '../trace/limits.js';
 import type { SourceModule } from '../modules/source-module.js';
 import { enclosingFunction } from '../syntax/functions.js';
-import type { FunctionNode, Node } from '../syntax/nodes.js';
+import { isFunction, type FunctionNode, type Node } from '../syntax/nodes.js';
 import { invoke } from '../trace/language/calls.js';
 import { evaluate } from '../trace/language/expressions.js';
 import { awaitValue } from '../trace/language/promises.js';
@@ -13,10 +13,13 @@ import { trace, type Entry } from '../trace/tracer.js';
 import { isCallable } from '../trace/values/choices.js';
 import { named, placeOf } from '../trace/values/create.js';
 import { Origin, type Scope } from '../trace/values/types.js';
+import { stackOf } from './places.js';
 
 /** A piece of code worth tracing. It keeps its traces, since several questions ask for the same ones. */
 export class Site {
   readonly #traces = new Map<string, Trace>();
+  /** The calls that its traces have needed so far. */
+  readonly opened: Set<Node> = new Set();
 
   constructor(
     readonly world: World,
@@ -24,6 +27,8 @@ export class Site {
     /** The function whose parameters are unknown. Reports land inside it. */
     readonly owner: FunctionNode | undefined,
     readonly kind: 'code' | 'tool' | 'job' | 'client' = 'code',
+    /** The calls in it that are of interest, where syntax can tell. */
+    readonly among?: ReadonlySet<Node>,
   ) {}
 
   get node(): Node {
@@ -31,14 +36,26 @@ export class Site {
   }
 
   trace(scenario: Scenario): Trace {
-    const name = JSON.stringify(scenario);
-    if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario));
+    const { target, sample, failChecks } = scenario;
+    const name = `${target} ${sample?.kind} ${sample?.status} ${failChecks}`;
+    if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
     return this.#traces.get(name)!;
   }
 
+  /** What happens when nothing fails. */
+  survey(): Trace {
+    return this.trace({ among: this.among });
+  }
+
   /** What follows when a call fails like `sample` or, without one, succeeds. */
-  after({ route, resolvesWithStatus }: Effect, sample?: Sample, failChecks?: true): Trace {
-    const scenario = { target: route, sample, failChecks };
+  after({ route, place, resolvesWithStatus }: Effect, sample?: Sample, failChecks?: true): Trace {
+    const scenario = {
+      among: this.among,
+      target: route,
+      via: new Set(stackOf(place).map(({ node }) => node)),
+      sample,
+      failChecks,
+    };
     if (!sample || failChecks) return this.trace(scenario);
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
     const form = `${route} ${sample.kind === 'status' && resolvesWithStatus ? 'resolved' : 'thrown'}`;
@@ -49,9 +66,12 @@ export class Site {
 
   /** The writes or look-ups that are reached when nothing fails. */
   effects(kind: Effect['kind']): Effect[] {
+    const { among } = this;
+    const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
     const byRoute = new Map<number, Effect>();
-    for (const effect of this.trace({}).effects)
-      if (effect.kind === kind && !byRoute.has(effect.route)) byRoute.set(effect.route, effect);
+    for (const effect of this.survey().effects) {
+      if (effect.kind === kind && !byRoute.has(effect.route) && isOfInterest(effect)) byRoute.set(effect.route, effect);
+    }
     if (byRoute.size > MAX_WRITES_PER_SITE)
       this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
     return [...byRoute.values()].slice(0, MAX_WRITES_PER_SITE);
@@ -88,6 +108,12 @@ export class Sites {
 
   ofFunction(fn: FunctionNode, module = this.world.project.linted): Site {
     return this.#get(fn, () => new Site(this.world, bodyEntry(module, fn), fn));
+  }
+
+  /** A site of its own, in which only some calls are of interest. */
+  narrowed(node: Node, among: Iterable<Node>): Site {
+    const { entry, owner } = isFunction(node) ? this.ofFunction(node) : this.at(node);
+    return new Site(this.world, entry, owner, 'code', new Set(among));
   }
 
   /** A statement or an expression of the linted file. */

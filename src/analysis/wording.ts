@@ -91,7 +91,7 @@ export function keyCure(repeat: Repeat): string {
   const { repeater, site } = repeat;
   if (repeater?.engine) return repeater.engine.cure;
   if (repeater?.kind === 'client') return 'Set the key only when the request has none yet.';
-  if (site.trace({}).returnedFunction) return 'Make the key once for each action, and pass it to the retried function.';
+  if (site.survey().returnedFunction) return 'Make the key once for each action, and pass it to the retried function.';
   const isBeforeCall = site.node.type.endsWith('Expression') || repeater?.place.node === site.node;
   return isBeforeCall && repeater
     ? `Make the key once, before ${repeaterInSite(repeat).name}.`

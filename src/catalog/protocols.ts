@@ -6,15 +6,22 @@ import { singular, stakeOfWords, wordsOf } from './vocabulary.js';
 /** Stands in a text for a part that is not known. */
 export const HOLE = '\0';
 
-const READING_WORDS = new Set(
-  `search query count list get read lookup fetch find filter validate validation preview estimate render translate embed
-  embedding completion rerank introspect verify siteverify check convert conversion token oauth auth authenticate login
-  logout signin refresh generate predict inference moderation tokenize transcription speech tts stt analyze analyse
-  classify extract scrape parse detect resolve simulate calculate evaluate describe info status health ping heartbeat
-  retrieve recommend suggest autocomplete match compare screenshot pdf ask summarize geocode ocr presign msearch
-  revoke cancel delete remove update upsert set unsubscribe subscribe archive ack stop enable disable
-  log metric trace telemetry analytic track capture collect ingest`.split(/\s+/),
+/** In the plural a verb names a collection, to which a POST adds: `/render` computes, `/renders` starts a job. */
+const HARMLESS_VERBS = new Set(
+  `search count list get read lookup fetch find filter validate preview estimate render translate embed rerank introspect
+  verify siteverify check convert oauth auth authenticate login logout signin refresh generate predict tokenize speech tts
+  stt analyze analyse classify extract scrape parse detect resolve simulate calculate evaluate describe info health ping
+  retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
+  remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest`.split(
+    /\s+/,
+  ),
 );
+const HARMLESS_NOUNS = new Set(
+  `query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot
+  log metric trace telemetry analytic`.split(/\s+/),
+);
+
+const isHarmlessWord = (word = ''): boolean => HARMLESS_VERBS.has(word) || HARMLESS_NOUNS.has(singular(word));
 
 const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/api\/(?:chat|generate)$|\/chat$/;
 const MODEL_HOST = /anthropic|openai|generativelanguage|openrouter|ollama|mistral|cohere|groq|perplexity|deepseek/i;
@@ -34,11 +41,11 @@ export function segmentsOf(url: string): string[] {
 /** Whether a POST to this URL reads, computes or sets a value, so that a repeat changes nothing more. */
 export function postIsHarmless(url: string): boolean {
   if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return true;
-  const segments = segmentsOf(url).map((segment) => wordsOf(segment).map(singular));
+  const segments = segmentsOf(url).map((segment) => wordsOf(segment));
   const last = segments.at(-1) ?? [];
   if (last.some((word) => /^(?:create|send|add|post)$/.test(word))) return false;
   if (last[0] === 'capture' && /payment|charge|order|authoriz/i.test(url)) return false;
-  if (READING_WORDS.has(last[0]!) || READING_WORDS.has(last.at(-1)!) || READING_HOST.test(url)) return true;
+  if (isHarmlessWord(last[0]) || isHarmlessWord(last.at(-1)) || READING_HOST.test(url)) return true;
   return (
     !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!))
   );
@@ -46,7 +53,7 @@ export function postIsHarmless(url: string): boolean {
 
 /** Whether the name of a variable that holds a URL says that a POST to it is harmless. */
 export function urlNameIsHarmless(name: string): boolean {
-  return wordsOf(name).some((word) => READING_WORDS.has(singular(word)) && word !== 'get' && word !== 'resolve');
+  return wordsOf(name).some((word) => isHarmlessWord(word) && word !== 'get' && word !== 'resolve');
 }
 
 export function stakeOfUrl(url: string): Stake | undefined {

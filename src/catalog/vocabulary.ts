@@ -81,6 +81,9 @@ export function stakeOfName(dotted: string): Stake | undefined {
   return /^(?:process|execute|capture|dispatch|make)$/.test(verb) && noun !== 'booking' ? undefined : stake;
 }
 
+const FACTORY =
+  /(?:^|\.)(?:create|make|new|init)\w*(?:Provider|Client|Transport|Logger|Context|Instance|Service|Error|Hash|Hmac)(?:(?:For|With|From)[A-Z]\w*)?$/;
+
 function verbOf(dotted: string): string {
   return /^[#_$]*([A-Za-z][a-z]*)/.exec(dotted.slice(dotted.lastIndexOf('.') + 1))?.[1]!.toLowerCase() ?? '';
 }
@@ -92,8 +95,19 @@ export function soundsLikeRead(dotted: string): boolean {
 /** Whether a key among the arguments is no reason to think that the call writes. */
 export function soundsHarmless(dotted: string): boolean {
   const verb = verbOf(dotted);
-  return READ_VERBS.has(verb) || HARMLESS_VERBS.has(verb) || CONVERGING_VERBS.has(verb);
+  return READ_VERBS.has(verb) || HARMLESS_VERBS.has(verb) || CONVERGING_VERBS.has(verb) || FACTORY.test(dotted);
 }
+
+/** Whether a function is named for reading or computing only. `generateInvoice` is not. */
+export function soundsInert(dotted: string): boolean {
+  const words = wordsOf(dotted.slice(dotted.lastIndexOf('.') + 1));
+  if (FACTORY.test(dotted)) return true;
+  if (words.includes('create') || words.includes('send')) return false;
+  return soundsLikeRead(dotted) || (HARMLESS_VERBS.has(words[0]!) && !stakeOfWords(words));
+}
+
+/** Names of the code that lies between a program and its requests. */
+export const WIRING = /request|http|api$|retr(?:y|ies)|idempot|header|intercept|(?:^|\.)(?:post|call|send|execute)$/i;
 
 const GENERIC =
   set(`this api client service rest sdk basic batch do for by and or with to from the all one many first unique new

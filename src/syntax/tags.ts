@@ -1,4 +1,4 @@
-import type { Node } from './nodes.js';
+import { perNode, type Node } from './nodes.js';
 
 export type Tag = 'idempotent' | 'sideEffect' | 'reconciler';
 
@@ -8,9 +8,9 @@ const TAG = /(?:^|[\s*])@(idempotent|sideEffect|reconciler)(?![\w-])/;
 const DECLARATION_HEAD = /^(?:[^;{}()]|\([^;()]*\))*$/;
 const LONGEST_HEAD = 300;
 
-export function mentionsTag(text: string): boolean {
-  return TAG.test(text);
-}
+export const hasTags = perNode(
+  (file: { readonly text: string }): boolean => file.text.includes('@') && TAG.test(file.text),
+);
 
 /** The teaching tag in the doc comment of a function or an interface method. */
 export function tagOn(node: Node, text: string): Tag | undefined {

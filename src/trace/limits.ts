@@ -3,6 +3,10 @@
 export const MAX_STEPS = 30_000;
 export const MAX_NESTING = 500;
 export const MAX_CALL_DEPTH = 20;
+/** How far calls that are handed no function, request or key are followed. One into another file counts twice. */
+export const MAX_DISTANCE = 6;
+/** How often a trace is made again because it needs calls that it left closed. */
+export const MAX_REOPENINGS = 8;
 export const MAX_TEXT_LENGTH = 10_000;
 export const MAX_LIST_LENGTH = 64;
 export const MAX_WRITES_PER_SITE = 24;

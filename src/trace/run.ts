@@ -49,6 +49,14 @@ export class Run {
   resolvedWithError = false;
   /** How many calls were awaited that could not be read or told by name. */
   unreadCalls = 0;
+  /** The expression of the statement that is running, whose value is not used. */
+  statement: Node | undefined;
+  /** A helper whose result is needed is running, so no call stays closed. */
+  isEager = false;
+  /** The calls that stayed closed and turned out to be needed. */
+  readonly wanted: Set<Node> = new Set();
+  /** The closed calls that were awaited on the spot. */
+  readonly awaitedCalls: Set<Node> = new Set();
 
   #ids = 0;
   #steps = 0;
@@ -58,6 +66,8 @@ export class Run {
   constructor(
     readonly world: World,
     readonly scenario: Scenario,
+    /** The calls that an earlier run of the same code wanted. */
+    readonly opened: ReadonlySet<Node>,
   ) {}
 
   newId(): number {
@@ -105,14 +115,20 @@ export class Run {
     if (!this.state) return;
     cell.assigned = true;
     cell.place = place ?? cell.place;
-    this.state = { path: this.state.path, store: withValue(this.state.store, cell, value), committed: this.state.committed };
+    this.state = {
+      path: this.state.path,
+      store: withValue(this.state.store, cell, value),
+      committed: this.state.committed,
+    };
   }
 
   /** Runs code that belongs before the trace: what it assigns holds on every branch. */
   detach<T>(work: () => T): T {
-    const { state, exits, detached, inTimer } = this;
+    const { state, exits, detached, inTimer, isEager } = this;
     this.state = { path: START, store: undefined, committed: this.trace.first !== undefined };
-    [this.exits, this.detached, this.inTimer] = [[], true, false];
+    this.exits = [];
+    this.detached = true;
+    this.inTimer = this.isEager = false;
     this.descend();
     const result = work();
     this.ascend();
@@ -121,7 +137,7 @@ export class Run {
       if (!latest.has(entry.cell)) latest.set(entry.cell, entry.value);
     }
     for (const [cell, value] of latest) cell.value = value;
-    [this.state, this.exits, this.detached, this.inTimer] = [state, exits, detached, inTimer];
+    Object.assign(this, { state, exits, detached, inTimer, isEager });
     return result;
   }
 

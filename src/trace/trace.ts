@@ -1,5 +1,6 @@
 import type { Sample } from '../catalog/failures.js';
 import type { ClientRetry, JobEngine, Stake } from '../catalog/types.js';
+import type { Node } from '../syntax/nodes.js';
 import type { Path } from './path.js';
 import type { Place, Value } from './values/types.js';
 
@@ -8,6 +9,10 @@ import type { Place, Value } from './values/types.js';
 export interface Scenario {
   /** The route of the write or look-up under test. Without one, the run only lists them. */
   readonly target?: number;
+  /** The only calls of the site itself that are of interest. */
+  readonly among?: ReadonlySet<Node>;
+  /** The calls on that route. */
+  readonly via?: ReadonlySet<Node>;
   /** How that call fails. Without a sample it succeeds. */
   readonly sample?: Sample;
   /** The look-ups made after it fail too. */

@@ -1,22 +1,21 @@
 import type { SourceModule } from '../modules/source-module.js';
 import type { Node } from '../syntax/nodes.js';
 import { enter } from './language/entry.js';
-import { LimitReached } from './limits.js';
+import { LimitReached, MAX_REOPENINGS } from './limits.js';
 import { Run, type World } from './run.js';
 import type { Scenario, Trace } from './trace.js';
 import type { Scope } from './values/types.js';
 
 /** Code to trace: where it is, and how to set it going from the scope around it. */
-export interface Entry {
+export interface Entry<T = unknown> {
   readonly module: SourceModule;
   readonly node: Node;
-  start(scope: Scope): unknown;
+  readonly start: (scope: Scope) => T;
 }
 
-/** Runs `work` in the scope around a node. Gives nothing when a limit cuts it short. */
-export function within<T>(run: Run, module: SourceModule, node: Node, work: (scope: Scope) => T): T | undefined {
+function runOnce<T>(run: Run, { module, node, start }: Entry<T>): T | undefined {
   try {
-    return work(enter(run, module, node));
+    return start(enter(run, module, node));
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
     run.trace.complete = false;
@@ -25,8 +24,24 @@ export function within<T>(run: Run, module: SourceModule, node: Node, work: (sco
   }
 }
 
-export function trace(world: World, entry: Entry, scenario: Scenario): Trace {
-  const run = new Run(world, scenario);
-  within(run, entry.module, entry.node, (scope) => entry.start(scope));
-  return run.trace;
+/**
+ * Runs an entry, and again for as long as it needs calls that it left closed. Those are added to `opened`.
+ * There is no result when a limit cuts the run short.
+ */
+export function trace<T>(
+  world: World,
+  entry: Entry<T>,
+  scenario: Scenario,
+  opened: Set<Node>,
+): { trace: Trace; result: T | undefined } {
+  for (let reopenings = 0; ; reopenings++) {
+    const run = new Run(world, scenario, opened);
+    const result = runOnce(run, entry);
+    if (run.wanted.size === 0 || !run.trace.complete) return { trace: run.trace, result };
+    if (reopenings === MAX_REOPENINGS) {
+      world.project.onLimit(`a trace needed helpers more than ${MAX_REOPENINGS} deep`);
+      return { trace: { ...run.trace, complete: false }, result };
+    }
+    for (const call of run.wanted) opened.add(call);
+  }
 }

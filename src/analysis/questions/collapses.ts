@@ -104,6 +104,9 @@ function testsForTimeout({ node, caught }: Handling): boolean {
   return findNode(node, isTest) !== undefined;
 }
 
+const isWeakEvidence = ({ stake, mayHaveKey }: Effect): boolean =>
+  stake === 'database' || stake === 'queue' || mayHaveKey === true;
+
 function hasGround(
   site: Site,
   { first, raced, repeats }: Trace,
@@ -111,8 +114,7 @@ function hasGround(
   { form, event }: Finding,
 ): boolean {
   const write = first!;
-  if (write.stake === 'database' || write.stake === 'queue' || write.mayHaveKey || event.path.always & Origin.Failure)
-    return false;
+  if (isWeakEvidence(write) || event.path.always & Origin.Failure) return false;
   if (site.kind === 'tool' || form === 'undo' || repeats.length > 0) return true;
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
   return write.stake === 'money' || write.hasDeadline === true || raced || testsForTimeout(handling);
@@ -171,6 +173,7 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
 
 function faultsAt(file: LintedFile, site: Site): Collapse[] {
   return site.effects('write').flatMap((write) => {
+    if (isWeakEvidence(write) && !file.wantsWeak) return [];
     const reason =
       write.key && !write.keyIsAddress ? 'it has a key' : isConnectionTest(write) && 'it is a connection test';
     let found: Collapse | undefined;

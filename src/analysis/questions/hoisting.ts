@@ -97,7 +97,7 @@ export function hoistingFor(file: LintedFile, repeat: Repeat): Hoisting | undefi
     .slice(1);
   const servesSeveralActions = again.some(({ path }) => !(path.always & Origin.Answer));
   if (
-    site.trace({}).returnedFunction ||
+    site.survey().returnedFunction ||
     servesSeveralActions ||
     !hasSamePayload(first, second) ||
     singlesOutDeclines(repeat)

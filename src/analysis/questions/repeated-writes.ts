@@ -2,7 +2,7 @@ import { VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect, Event } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
-import { stringOf } from '../../trace/values/inspect.js';
+import { collect, stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
@@ -60,7 +60,8 @@ const SAVES = /(?:^|\.)(?:set|save|update|put|upsert|persist|store|remember)\w*$
 /** `stored ?? make()`, where what was made is handed to a store before the write. */
 function isSavedBeforeUse({ second, trace }: Repeat): boolean {
   const options = optionsOf(second.key!.value);
-  if (options.every(({ origins }) => origins & Origin.Fresh)) return false;
+  const made = options.flatMap(({ id, origins }) => (origins & Origin.Fresh ? [id] : []));
+  if (made.length === options.length) return false;
   return trace.events
     .slice(0, second.time)
     .some(
@@ -69,7 +70,7 @@ function isSavedBeforeUse({ second, trace }: Repeat): boolean {
         place.node !== second.place.node &&
         SAVES.test(name) &&
         !/headers/i.test(name) &&
-        values.some(({ origins }) => origins & Origin.Fresh),
+        collect(values, ({ id }) => made.includes(id)).length > 0,
     );
 }
 
@@ -137,10 +138,10 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
     : 'it comes round after success too, so this is no retry';
 }
 
-function faultsAt(file: LintedFile, site: Site): RepeatFault[] {
+function faultsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boolean): RepeatFault[] {
   const writes = site.effects('write');
   if (writes.length === 0) file.explain(site.node, () => 'a possible repeater, with no write in it');
-  return writes.flatMap((write) => {
+  return writes.filter(isWanted).flatMap((write) => {
     const repeat = findRepeat(site, write);
     const verdict = judge(file, site, repeat);
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
@@ -163,5 +164,15 @@ export function repeatFaults(file: LintedFile): RepeatFault[] {
     ...file.ask(jobSites),
     ...file.ask(toolsIn).map(({ site }) => site),
   ];
-  return ownFaults(file, sites, faultsAt);
+  const isWanted = ({ kind }: Site, { key, keyIsAddress, keyIsNamed }: Effect): boolean => {
+    if (kind !== 'tool' && kind !== 'job') return true;
+    return key ? file.wantsWeak || !keyIsAddress || keyIsNamed === true : kind === 'job' && file.wantsWeak;
+  };
+  return ownFaults(file, sites, (_, site) => faultsAt(file, site, (write) => isWanted(site, write)));
+}
+
+/** The writes of tools that have no key, which only one rule asks about. */
+export function unkeyedToolFaults(file: LintedFile): RepeatFault[] {
+  const sites = file.ask(toolsIn).map(({ site }) => site);
+  return ownFaults(file, sites, (_, site) => faultsAt(file, site, ({ key }) => !key));
 }

@@ -1,5 +1,5 @@
 import { answered, TIMEOUT } from '../../catalog/failures.js';
-import type { Effect } from '../../trace/trace.js';
+import type { Effect, Trace } from '../../trace/trace.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, ownFaults, type Fault } from '../ownership.js';
@@ -16,6 +16,7 @@ export interface SwallowedCheck extends Fault {
   readonly lookup: Effect;
 }
 
+/** Whether, after a look-up that succeeds, the write is reached only as its result decides. */
 function isGuardedBy(site: Site, write: Effect, lookup: Effect): boolean {
   const trace = site.after(lookup);
   const reached = trace.effects.slice(trace.effects.indexOf(trace.first!)).filter(({ route }) => route === write.route);
@@ -24,14 +25,23 @@ function isGuardedBy(site: Site, write: Effect, lookup: Effect): boolean {
   return trace.complete && reached.every(guards);
 }
 
+/** The unkeyed write of what the look-up looks for, if a failure of the look-up lets it go ahead. */
+function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefined {
+  const later = trace.first ? trace.effects.slice(trace.effects.indexOf(trace.first)) : [];
+  return later.find(
+    (each) => each.kind === 'write' && !each.key && looksFor(lookup, each) && isGuardedBy(site, each, lookup),
+  );
+}
+
 function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
   return site.effects('lookup').flatMap((lookup): SwallowedCheck[] => {
+    // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
+    const reached = site.effects('write');
+    if (reached.length > 0 && !reached.some((write) => looksFor(lookup, write) && write.path.sometimes & Origin.Lookup))
+      return [];
     for (const sample of lookup.answersOverHttp ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
       const trace = site.after(lookup, sample);
-      const later = trace.first ? trace.effects.slice(trace.effects.indexOf(trace.first)) : [];
-      const write = later.find(
-        (each) => each.kind === 'write' && !each.key && looksFor(lookup, each) && isGuardedBy(site, each, lookup),
-      );
+      const write = writeAfter(site, lookup, trace);
       if (!write) continue;
       const weak =
         (write.path.always & Origin.Failure) !== 0 ||
@@ -62,5 +72,5 @@ export function failedChecks(file: LintedFile): SwallowedCheck[] {
     .flatMap(({ kind, lookup, repeat, ...fault }) =>
       kind === 'failed check' ? [{ ...fault, kind, lookup: lookup!, site: repeat.site }] : [],
     );
-  return onePerPlace([...inRetries, ...ownFaults(file, file.ask(lookupSites), faultsAt)]);
+  return onePerPlace([...inRetries, ...ownFaults(file, lookupSites(file), faultsAt)]);
 }

@@ -3,7 +3,6 @@ import { RETRY_WRAPPER } from '../../catalog/vocabulary.js';
 import { dottedName, rootName, type FunctionNode } from '../../syntax/nodes.js';
 import { callBehind, externalCall } from '../../trace/effects/external-call.js';
 import { callValue } from '../../trace/language/calls.js';
-import { evaluate } from '../../trace/language/expressions.js';
 import { getMember } from '../../trace/language/members.js';
 import { parametersOf, unknownArgument } from '../../trace/language/patterns.js';
 import { awaitValue } from '../../trace/language/promises.js';
@@ -12,7 +11,7 @@ import { guessPolicy, policyFor, retry, soundsLikeRetryWrapper } from '../../tra
 import { isCallable } from '../../trace/values/choices.js';
 import { closure, constant, placeOf, record } from '../../trace/values/create.js';
 import type { Scope, Value } from '../../trace/values/types.js';
-import type { LintedFile } from '../file.js';
+import { resolveIn, type LintedFile } from '../file.js';
 import { Site } from '../site.js';
 import { holdsWrite } from './signs.js';
 
@@ -28,7 +27,7 @@ function runDecorated(fn: FunctionNode, { expression }: TSESTree.Decorator, scop
   const args = parametersOf(fn).map((parameter) => unknownArgument(parameter, scope));
   const callMethod = (method: Value): Value => awaitValue(run, callValue(run, method, args, place, self!()));
   const method = closure(fn, scope, home);
-  const decorator = evaluate(expression, scope);
+  const decorator = resolveIn(expression, scope);
 
   if (decorator.kind === 'closure') {
     const descriptor = record(run, { value: method });

@@ -9,7 +9,7 @@ import type { Site } from '../site.js';
 import { helperCalls } from './helper-calls.js';
 import { Reach } from './reach.js';
 import { catchCallsIn } from './retries.js';
-import { isAwaited, isLanguageCall, mayWrite, nameOf, soundsLikeWrite } from './signs.js';
+import { isLanguageCall, mayWaitForWrite, nameOf, soundsLikeWrite } from './signs.js';
 
 /** The handlers that may turn a write's failure into a plain one. */
 
@@ -23,7 +23,7 @@ interface Guarded {
 
 const DEADLINE = /timeout|timed.?out|signal|deadline|AbortError|Promise\.race/i;
 const MONEY =
-  /pay|charge|refund|transfer|invoice|order|journal|transaction|credit|subscription|quote|withdraw|deposit|captur/i;
+  /pay(?!load)|charge|refund|transfer|invoice|order|journal|(?<![.$])transaction|credit|subscription|quote|withdraw|deposit/i;
 
 export function isUndo(name: string): boolean {
   return UNDO.test(name.slice(name.lastIndexOf('.') + 1)) && !TIDYING.test(name);
@@ -103,9 +103,7 @@ export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
   ];
   return guarded
     .filter((each) => {
-      const writes = file.inventory
-        .callsIn(each.attempt)
-        .filter((call) => mayWrite(call) && (isAwaited(call) || soundsLikeWrite(call)));
+      const writes = file.inventory.callsIn(each.attempt).filter(mayWaitForWrite);
       if (writes.length === 0 || (each.handler && !givesVerdict(file, each.handler))) return false;
       return !needsGround || showsGround(file, each, writes);
     })

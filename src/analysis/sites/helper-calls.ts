@@ -5,7 +5,7 @@ import { isFunction, lastName, rootName, unwrap, type CallNode, type Node } from
 import { findNode } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
 import { Reach, reachOf } from './reach.js';
-import { carriesRequest, isLanguageCall, mayWrite, nameOf, takesCallback } from './signs.js';
+import { carriesRequest, holdsWrite, isLanguageCall, nameOf, takesCallback } from './signs.js';
 
 /** Calls that hand a function or a request to something that may repeat it, or handle its failure. */
 export interface HelperCall {
@@ -23,9 +23,10 @@ function isWrapperOfCatalog(file: LintedFile, call: CallNode): boolean {
 }
 
 function passesWork(file: LintedFile, call: CallNode): boolean {
-  const isWorkReference = (argument: Node): boolean => file.inventory.functionsNamed(lastName(argument)).length > 0;
+  const isWorkReference = (argument: Node): boolean =>
+    file.inventory.functionsNamed(lastName(argument)).some((fn) => holdsWrite(file, fn));
   if (call.arguments.some((argument) => argument.type === 'Identifier' && isWorkReference(argument))) return true;
-  return takesCallback(call) && call.arguments.some((argument) => file.inventory.callsIn(argument).some(mayWrite));
+  return takesCallback(call) && call.arguments.some((argument) => holdsWrite(file, argument));
 }
 
 /** A call of a variable that a wrapper's result was stored in: `const open = retrying(create); open(ticket)`. */

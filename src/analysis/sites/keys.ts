@@ -3,7 +3,8 @@ import { isFunction, isLoop, lastName, staticName, type FunctionNode, type Node 
 import { walk } from '../../syntax/walk.js';
 import { ITERATES } from '../../trace/builtins/lists.js';
 import { evaluate } from '../../trace/language/expressions.js';
-import { Origin } from '../../trace/values/types.js';
+import { demand } from '../../trace/values/demand.js';
+import { Origin, type Scope, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import type { Site } from '../site.js';
 import { carriesRequest, isAwaited, nameOf, soundsLikeWrite } from './signs.js';
@@ -35,11 +36,16 @@ function withCallers(file: LintedFile, fn: FunctionNode): FunctionNode[] {
   return [fn, ...callers.flatMap((call) => enclosingFunction(call) ?? [])];
 }
 
+function demanded(value: Value, { run }: Scope): Value {
+  demand(run, value);
+  return value;
+}
+
 function sitesForKey(file: LintedFile, key: Node): Site[] {
   const { inventory, sites } = file;
   const iteration = nodesBetween(key, undefined).find(isIteration);
   const fn = enclosingFunction(key);
-  const origins = file.peek(key, (scope) => evaluate(key, scope).origins) ?? Origin.Input;
+  const origins = file.peek(key, (scope) => demanded(evaluate(key, scope), scope).origins) ?? Origin.Input;
   const mayOutliveCall = !(origins & (Origin.Input | Origin.Lookup | Origin.Answer));
   const loops =
     fn && !iteration

@@ -18,12 +18,15 @@ import type { Site } from '../site.js';
 import { decoratedSites } from './decorators.js';
 import { helperCalls } from './helper-calls.js';
 import { Reach } from './reach.js';
-import { holdsWrite, isAwaited, mayWrite, nameOf } from './signs.js';
+import { holdsWrite, mayWaitForWrite, mayWrite, nameOf, soundsLikeWrite } from './signs.js';
 
 /** The code that may run a write again: loops, recursion, a second call, and calls of wrappers. */
 
 const MAX_CYCLE = 3;
-const COUNTS_ATTEMPTS = /^_|attempt|retry|tries|delay|wait|backoff|ms$|pause|round|^[in]$/i;
+const COUNTS_ATTEMPTS =
+  /^_|[aA]ttempt|[rR]etr(?:y|ies)|^tries|Tries|[dD]elay|^wait|[bB]ackoff|^ms$|Ms$|^pause|^round|^[in]$|ATTEMPT|RETR|DELAY|BACKOFF/;
+
+const TURNS_PAGES = /cursor|page(?:Token|\+\+| \+=)|nextPage|nextLink|offset|hasMore|has_more|\.shift\(\)/i;
 
 /** In a retry, success leaves the loop, and nothing but a count or a delay is taken from a list. */
 function mayBeRetryLoop(file: LintedFile, loop: LoopNode): boolean {
@@ -39,7 +42,9 @@ function mayBeRetryLoop(file: LintedFile, loop: LoopNode): boolean {
     )
       return false;
   }
-  return /\b(?:await|yield)\b/.test(file.text(loop)) && holdsWrite(file, loop.body);
+  const text = file.text(loop);
+  if (TURNS_PAGES.test(text) && !/attempt|retr[yi]|tries/i.test(text)) return false;
+  return /\b(?:await|yield)\b/.test(text) && holdsWrite(file, loop.body);
 }
 
 function callsBack(file: LintedFile, from: FunctionNode, start: FunctionNode, depth: number): boolean {
@@ -77,11 +82,23 @@ function schedulesItself(call: CallNode): FunctionNode | undefined {
 
 const verbOf = (call: CallNode): string | undefined => wordsOf(lastName(call.callee))[0];
 
-function writesAgain(file: LintedFile, attempt: Node, recovery: Node): boolean {
-  const again = file.inventory.callsIn(recovery).filter(mayWrite);
-  if (again.length === 0) return false;
-  const first = file.inventory.callsIn(attempt).filter((call) => mayWrite(call) && isAwaited(call));
-  return again.some((second) => first.some((call) => verbOf(call) === verbOf(second)));
+/** Whether two calls may be the same write: by name, by a local function around it, or as two ways to send. */
+function mayBeSameWrite(file: LintedFile, first: CallNode, second: CallNode): boolean {
+  const reaches = (outer: CallNode, inner: CallNode): boolean =>
+    file.inventory
+      .functionsNamed(localCalleeName(outer))
+      .some((fn) => file.inventory.callsIn(fn).some((each) => nameOf(each) === nameOf(inner)));
+  if (nameOf(first) === nameOf(second) || reaches(first, second) || reaches(second, first)) return true;
+  return verbOf(first) === verbOf(second) && soundsLikeWrite(first) && soundsLikeWrite(second);
+}
+
+/** The site of a handler that may make a call of its attempt again. */
+function callsAgain(file: LintedFile, node: Node, attempt: Node, recovery: Node | null | undefined): Site[] {
+  const again = recovery ? file.inventory.callsIn(recovery).filter(mayWaitForWrite) : [];
+  const isRepeated = (call: CallNode): boolean =>
+    mayWaitForWrite(call) && again.some((second) => mayBeSameWrite(file, call, second));
+  const repeated = again.length > 0 ? file.inventory.callsIn(attempt).filter(isRepeated) : [];
+  return repeated.length > 0 ? [file.sites.narrowed(node, repeated)] : [];
 }
 
 /** `let res = await post(); if (res.status >= 500) res = await post();` */
@@ -105,15 +122,14 @@ function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly C
   });
 }
 
-function secondCalls(file: LintedFile): FunctionNode[] {
+function secondCalls(file: LintedFile): Site[] {
   const earlier = new Map<string, CallNode[]>();
-  const found: FunctionNode[] = [];
+  const found: Site[] = [];
   for (const call of file.inventory.calls) {
-    if (call.parent.type !== 'AwaitExpression' && call.parent.type !== 'ReturnStatement') continue;
+    if ((call.parent.type !== 'AwaitExpression' && call.parent.type !== 'ReturnStatement') || !mayWrite(call)) continue;
     const same = earlier.get(nameOf(call)) ?? [];
-    const fn =
-      same.length > 0 && mayWrite(call) && repeatsOnResult(file, call, same) ? enclosingFunction(call) : undefined;
-    if (fn) found.push(fn);
+    const fn = same.length > 0 && repeatsOnResult(file, call, same) ? enclosingFunction(call) : undefined;
+    if (fn) found.push(file.sites.narrowed(fn, same));
     earlier.set(nameOf(call), [...same.slice(-2), call]);
   }
   return found;
@@ -131,19 +147,19 @@ export function retrySites(file: LintedFile): Site[] {
   const hasLocalCalls = inventory.calls.some((call) => inventory.functionsNamed(localCalleeName(call)).length > 0);
   const nodes = [
     ...inventory.loops.filter((loop) => mayBeRetryLoop(file, loop)),
-    ...inventory.tries.filter(({ block, handler }) => handler && writesAgain(file, block, handler)),
-    ...file.ask(catchCallsIn).filter((call) => writesAgain(file, call.callee, call.arguments[0]!)),
     ...file.ask(helperCalls).flatMap(({ node, reach }) => (reach & Reach.Repeats ? [node] : [])),
   ];
   const functions = [
     ...(hasLocalCalls ? inventory.functions.filter((fn) => isRecursive(file, fn)) : []),
     ...inventory.calls.flatMap((call) => schedulesItself(call) ?? []),
-    ...secondCalls(file),
   ];
   return [
     ...new Set([
       ...nodes.map((node) => sites.at(node)),
       ...functions.map((fn) => sites.ofFunction(fn)),
+      ...inventory.tries.flatMap((node) => callsAgain(file, node, node.block, node.handler)),
+      ...file.ask(catchCallsIn).flatMap((call) => callsAgain(file, call, call.callee, call.arguments[0])),
+      ...secondCalls(file),
       ...decoratedSites(file),
     ]),
   ];

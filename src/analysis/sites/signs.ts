@@ -10,6 +10,7 @@ import {
   type CallNode,
   type Node,
 } from '../../syntax/nodes.js';
+import { findNode } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
 
 /** What syntax alone says about a call. It only picks what is traced; it decides nothing. */
@@ -74,6 +75,11 @@ export function takesCallback({ arguments: args }: CallNode): boolean {
   );
 }
 
+export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
+
+const isArithmetic = (node: Node): boolean =>
+  node.type === 'Identifier' && /^\$?(?:inc|dec|mul|div|push)|^id(?:empoten\w+)$/.test(node.name);
+
 /** A call that nothing in its name or arguments clears of writing. */
 export const mayWrite = perNode((call: CallNode): boolean => {
   const name = nameOf(call);
@@ -81,6 +87,8 @@ export const mayWrite = perNode((call: CallNode): boolean => {
   if (carriesRequest(call)) return true;
   const method = lastName(call.callee);
   if (/fetch|request/i.test(method)) return call.arguments.length > 1 || !/^fetch$/.test(method);
+  if (DATABASE.test(name) && /^(?:update|upsert|delete)/.test(method))
+    return call.arguments.some((each) => findNode(each, isArithmetic));
   const mayBeEither = /^(?:query|update|upsert|put|save|ensure|sync)/.test(method) || /put\w*Command/i.test(name);
   return mayBeEither || !soundsHarmless(name);
 });
@@ -96,6 +104,10 @@ export function soundsLikeWrite(call: CallNode): boolean {
   );
 }
 
+/** A write whose failure can be seen: its result is waited for, or it is a write by name wherever it stands. */
+export const mayWaitForWrite = (call: CallNode): boolean =>
+  mayWrite(call) && (isAwaited(call) || soundsLikeWrite(call));
+
 export function holdsWrite(file: LintedFile, node: Node): boolean {
-  return file.inventory.callsIn(node).some(mayWrite);
+  return file.inventory.callsIn(node).some(mayWaitForWrite);
 }

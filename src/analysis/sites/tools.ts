@@ -16,6 +16,7 @@ import type { Scope } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { Site } from '../site.js';
 import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
+import { holdsWrite } from './signs.js';
 
 export interface Hint {
   readonly name: string;
@@ -138,6 +139,7 @@ export function toolsIn(file: LintedFile): Tool[] {
     const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) => hintsIn(part));
     const onlyReads = name !== undefined && soundsLikeRead(name) && !/create|send/i.test(name) && hints.length === 0;
     if (onlyReads && !file.catalog.mentionsKey(file.text(body))) return [];
+    if (isFunction(body) && hints.length === 0 && !holdsWrite(file, body)) return [];
     const start = (scope: Scope): void => {
       const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
       if (handler) runTool(scope.run, handler);

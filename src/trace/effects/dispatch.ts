@@ -1,10 +1,8 @@
 import { GLOBALS } from '../../catalog/libraries/generators.js';
 import { fetchFailures } from '../../catalog/libraries/http-failures.js';
 import { matches } from '../../catalog/patterns.js';
-import { GENERATOR_NAME, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
-import { perNode } from '../../syntax/nodes.js';
-import { mentionsTag, tagOn, type Tag } from '../../syntax/tags.js';
-import type { SourceModule } from '../../modules/source-module.js';
+import { GENERATOR_NAME, soundsHarmless, soundsInert, stakeOfName } from '../../catalog/vocabulary.js';
+import { hasTags, tagOn, type Tag } from '../../syntax/tags.js';
 import { periodOf } from '../builtins/clock.js';
 import { callGlobal } from '../builtins/globals.js';
 import { describe } from '../language/annotations.js';
@@ -18,6 +16,7 @@ import { callPipeline } from '../repeaters/pipelines.js';
 import { callUnreadWrapper, callWrapper } from '../repeaters/wrappers.js';
 import { isCallable, mapOptions } from '../values/choices.js';
 import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../values/create.js';
+import { demandEnvelope, demandIdentity } from '../values/demand.js';
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../values/types.js';
 import { describeByName, describeLookup, describeWrite } from './by-name.js';
@@ -101,6 +100,7 @@ function askPredicate({ run, libraries, chain, args: [error] }: ExternalCall): V
 
 function performRow(callee: Value, call: ExternalCall, match: Match): Value {
   const description = describeByRow(call, match);
+  if (description?.kind === 'write' && description.stake !== 'database') demandEnvelope(call.run, call.args);
   const circumstances = { failures: match.library.failures, open: !match.library.failures };
   return description ? perform(description, call, circumstances, accessAfter(callee, call)) : resultOf(callee, call);
 }
@@ -126,8 +126,6 @@ function callTaught(callee: Value, call: ExternalCall): Value | undefined {
   const match = matchAmong(call.run.world.catalog.taughtByName, 'calls', call, call.name);
   return (match && performRow(callee, call, match)) ?? generate(call) ?? callWrapper(call);
 }
-
-const hasTags = perNode((module: SourceModule) => mentionsTag(module.text));
 
 /** The call of a function of the project that a tag or a setting describes. Its body is then not read. */
 export function callDeclared(callee: Closure, call: Call): Value | undefined {
@@ -162,6 +160,7 @@ function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined 
   const request = guessRequest(call);
   if (request) return sendRequest(request, callee, call, /fetch/i.test(call.chain.name) ? fetchFailures : undefined);
   const description = describeByName(call);
+  if (description?.kind === 'write') demandEnvelope(call.run, call.args);
   return description && perform(description, call, { open: true }, accessAfter(callee, call));
 }
 
@@ -173,8 +172,24 @@ function callThrough({ run, args, place, awaited }: Call): Value | undefined {
   );
 }
 
+/** A method of what a closed call gave needs that call opened, unless the method's name is enough to go by. */
+function demandReceiver(callee: Unknown, call: ExternalCall): void {
+  const { run, name, args } = call;
+  if (!(callee.origins & Origin.Closed)) return;
+  const isCalledForEffect = call.awaited || run.statement === call.place.node || args.some(isCallable);
+  if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return;
+  if (matchAmong(run.world.catalog.withShapes, 'shapes', call, name)?.row.stake !== 'database')
+    demandIdentity(run, callee);
+}
+
 function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run, libraries, chain, path } = call;
+  demandReceiver(callee, call);
+  if (
+    libraries.some(({ http, clientRetries }) => http ?? clientRetries) &&
+    (call.source !== GLOBALS || path === 'fetch')
+  )
+    demandEnvelope(run, call.args);
   const makesClient = libraries.some(({ http }) => http?.factories?.includes(chain.name));
   if (makesClient) return resultOf(callee, call, true);
   if (libraries.some(({ rejections }) => rejections && matches(rejections, path)))

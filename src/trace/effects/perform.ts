@@ -1,6 +1,8 @@
 import { promise } from '../language/promises.js';
+import { assumptionsOn } from '../path.js';
 import type { Description, Effect } from '../trace.js';
 import { accessFrom, hash, mix, routeOf, UNDEFINED, unknown } from '../values/create.js';
+import { demand, demandTest } from '../values/demand.js';
 import { atomsIn, textsIn } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../values/types.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
@@ -52,6 +54,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
   if (run.detached || !run.state) return succeed();
 
+  if (description.key) demand(run, description.key.value);
   const { path } = run.state;
   const answersOverHttp = circumstances.failures?.answersOverHttp ?? true;
   const effect = {
@@ -75,6 +78,8 @@ export function perform(description: Description, call: Call, circumstances: Cir
   if (!isSameAction(trace.first, effect)) return succeed();
 
   trace.repeats.push(effect);
+  if (path.sometimes & Origin.Closed)
+    for (const { fork } of assumptionsOn([path], trace.first.path)) demandTest(run, fork!.test);
   const keepsKey = effect.key !== undefined && effect.key.value.id === trace.first.key?.value.id;
   if (keepsKey && scenario.sample && trace.repeats.length < MAX_KEYED_REPEATS) return conclude();
   run.state = undefined;

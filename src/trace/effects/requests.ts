@@ -8,6 +8,7 @@ import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
 import { record, UNDEFINED } from '../values/create.js';
+import { demandComputed, demandEnvelope } from '../values/demand.js';
 import { atomsIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
@@ -100,7 +101,8 @@ function requestOf(call: ExternalCall, library: Library, client: HttpClient): Re
     first.kind === 'object' ||
     (!second && first.kind === 'unknown' && first.text === undefined && client.verbs === 'body first');
   const settings = [...(second ? [second] : []), ...(hasOnlySettings ? [first] : []), ...defaults];
-  const method = methodIn(settings);
+  // Only a write is given a key.
+  const method = methodIn(settings) ?? (findNamedKey(call.run, settings) && 'POST');
   const url = hasOnlySettings ? (propertyOf(first, 'url') ?? propertyOf(first, 'path') ?? UNDEFINED) : first;
   return method ? { library, method, url, body: bodyIn(settings), settings } : 'unreadable';
 }
@@ -131,6 +133,8 @@ export function guessRequest(call: ExternalCall): Request | undefined {
     .slice(0, 2)
     .some((arg) => METHOD.test(textWithHoles(propertyOf(arg, 'method') ?? UNDEFINED)));
   const namesPath = args[0] !== undefined && textWithHoles(args[0]).includes('/');
+  // A chat client's `post` takes the message itself.
+  if (!namesMethod && args[0] && /\w \w/.test(textWithHoles(args[0]))) return undefined;
   if (!namesMethod && chain.name !== 'post' && !(VERB.test(chain.name) && namesPath)) return undefined;
   const request = requestOf(call, UNKNOWN_CLIENT, UNKNOWN_CLIENT.http!);
   return request === 'unreadable' ? undefined : request;
@@ -178,6 +182,10 @@ function freshAddress({ url }: Request): Key | undefined {
 export function describeRequest(request: Request, call: ExternalCall): Description | undefined {
   const { run } = call;
   const { method, body, settings, library } = request;
+  if (method === 'POST' || method === 'PUT') {
+    demandComputed(run, request.url);
+    demandEnvelope(run, [body, ...settings]);
+  }
   const url = urlOf(request);
   const shown = pathOf(url)
     .replace(/^\0+/, '')

@@ -12,6 +12,14 @@ import { array, derive, named, placeOf, routeOf, UNDEFINED } from '../values/cre
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Call, type Closure, type OneOf, type Place, type Scope, type Value } from '../values/types.js';
 import { instantiate } from './classes.js';
+import {
+  callClosed,
+  closureStaysClosed,
+  distanceFrom,
+  importBehind,
+  importStaysClosed,
+  isReadWhole,
+} from './closed-calls.js';
 import { evaluate, propertyKey, readMember, SKIPPED } from './expressions.js';
 import { freezeAll } from './freeze.js';
 import { exportedValue, importValue } from './imports.js';
@@ -77,6 +85,9 @@ function runBody(callee: Closure, { run, args, self, place }: Call): Value {
     fn: node,
     caller: place,
     depth: place.frame.depth + 1,
+    distance: callee.scope.frame.fn
+      ? callee.scope.frame.distance + 1
+      : distanceFrom(place.frame, callee.scope.frame.module !== place.frame.module),
     route: routeOf(place),
   };
   const scope = childScope(callee.scope, node, frame);
@@ -175,6 +186,18 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
     helper === 'require' || helper.startsWith('_') ? evaluateCompilerHelper(node, helper, scope) : undefined;
   if (compiled) return compiled;
 
+  const { statement } = run;
+  const callWith = (self: Value | undefined): Call => {
+    const args = evaluateArguments(node.arguments, scope, awaited && awaitsArguments);
+    const place = placeOf(node, scope);
+    run.statement = statement;
+    run.note('call', place, name, () => freezeAll(run, args));
+    return { run, place, name, self, args, awaited };
+  };
+  const source = importBehind(target, scope);
+  const early = source === undefined ? undefined : callWith(undefined);
+  if (early && importStaysClosed(source!, early)) return callClosed(source!, early);
+
   const member = target.type === 'MemberExpression' ? target : undefined;
   const self = member && evaluate(member.object, scope, awaited && CONTINUES.test(helper));
   const key = member && propertyKey(member.property, member.computed, scope);
@@ -182,13 +205,18 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
   const plainCallee = member ? undefined : evaluate(target, scope);
   if (plainCallee && node.optional && isNullish(plainCallee)) return SKIPPED;
 
-  const args = evaluateArguments(node.arguments, scope, awaited && awaitsArguments);
-  const call: Call = { run, place: placeOf(node, scope), name, self, args, awaited };
-  run.note('call', call.place, name, () => freezeAll(run, args));
+  const call = early ? { run, place: early.place, name, self, args: early.args, awaited } : callWith(self);
   const builtin = self && typeof key === 'string' ? callBuiltinMethod(self, key, call) : undefined;
   if (builtin) return builtin;
   const callee = plainCallee ?? readMember(self!, member!, key!, scope);
-  return node.optional && isNullish(callee) ? SKIPPED : invoke(callee, call);
+  if (node.optional && isNullish(callee)) return SKIPPED;
+  if (!early && callee.kind === 'closure' && closureStaysClosed(callee, call))
+    return callClosed(callee.scope.frame.module.path, call);
+  const { isEager } = run;
+  run.isEager ||= callee.kind === 'closure' && isReadWhole(callee, call);
+  const result = invoke(callee, call);
+  run.isEager = isEager;
+  return result;
 }
 
 export function construct(run: Run, callee: Value, args: readonly Value[], place: Place, name = ''): Value {
@@ -206,6 +234,10 @@ export function construct(run: Run, callee: Value, args: readonly Value[], place
 }
 
 export function evaluateNew(node: TSESTree.NewExpression, scope: Scope): Value {
+  const { run } = scope;
+  const { name } = syntaxOf(node);
+  const source = run.watching ? undefined : importBehind(node.callee, scope);
+  if (source !== undefined && name.endsWith('Error')) return derive(name, [], { truthy: true });
   const callee = evaluate(node.callee, scope);
   return construct(
     scope.run,

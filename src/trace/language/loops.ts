@@ -55,7 +55,11 @@ function headOf(node: LoopNode, outer: Scope): Head {
 }
 
 /** A loop runs once, and a second time if the call under test was made in its first pass. */
-export function executeLoop(node: LoopNode, outer: Scope, label?: string): void {
+export function executeLoop(
+  node: LoopNode,
+  outer: Scope,
+  label = node.parent?.type === 'LabeledStatement' ? node.parent.label.name : undefined,
+): void {
   const { run } = outer;
   const { trace } = run;
   const head = headOf(node, outer);

@@ -1,6 +1,7 @@
 import type { Run } from '../run.js';
 import { isCallable, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import { ABSENT, array, bool, cell, constant, derive, mix, native, record, UNDEFINED } from '../values/create.js';
+import { demandIdentity } from '../values/demand.js';
 import type { Call, Deferred, Place, Value } from '../values/types.js';
 import { callValue } from './calls.js';
 import { elementsOf } from './members.js';
@@ -40,7 +41,14 @@ function afterDeadline(run: Run, outcome: Value, deadline: Value): Value {
   return rejection(deadline);
 }
 
+/** A closed call that is awaited later than it is made may well be a write. */
+function demandIfPending(run: Run, value: Value): void {
+  if (value.kind === 'unknown' && value.closedCall && !run.awaitedCalls.has(value.closedCall))
+    demandIdentity(run, value);
+}
+
 export function awaitValue(run: Run, value: Value): Value {
+  demandIfPending(run, value);
   if (value.kind !== 'promise' && value.kind !== 'oneOf') return value;
   const outcome = outcomeOf(run, value);
   const options = optionsOf(outcome);
@@ -116,6 +124,7 @@ export function newPromise({ run, args: [executor], place }: Call): Value {
 function combinator(combine: (run: Run, promises: Value[], rest: Value[]) => Value): (call: Call) => Value {
   return ({ run, args: [list = UNDEFINED] }) => {
     const { values, exact } = elementsOf(run, list);
+    for (const value of values) demandIfPending(run, value);
     return combine(run, values, exact ? [] : [list.kind === 'object' ? derive('more', list.hidden) : list]);
   };
 }

@@ -23,7 +23,7 @@ const MODULE_SCOPES = new Topic<SourceModule, Scope>();
 
 export function moduleScope(run: Run, module: SourceModule): Scope {
   return run.remember(MODULE_SCOPES, module, () => {
-    const frame = { module, fn: undefined, caller: undefined, depth: 0, route: hash(module.path) };
+    const frame = { module, fn: undefined, caller: undefined, depth: 0, distance: 0, route: hash(module.path) };
     return { run, node: module.program!, parent: undefined, frame, onDemand: true, cells: undefined };
   });
 }

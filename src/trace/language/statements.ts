@@ -140,6 +140,7 @@ export function leaveWith(kind: 'return' | 'throw', node: Node, argument: Node |
 function executeNode(node: Node, scope: Scope): unknown {
   switch (node.type) {
     case 'ExpressionStatement':
+      scope.run.statement = node.expression.type === 'UnaryExpression' ? node.expression.argument : node.expression;
       return evaluate(node.expression, scope);
     case 'VariableDeclaration':
       return declare(node, scope);

@@ -3,7 +3,7 @@ import type { Callback, RetryPolicy } from '../../catalog/types.js';
 import { ATTEMPT_COUNT_OPTION, NARROW_RETRY_WRAPPER, RETRY_COUNT_OPTION } from '../../catalog/vocabulary.js';
 import { RETRY_FILTER_OPTION, RETRY_WRAPPER } from '../../catalog/vocabulary.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
-import { findRow, isInstalled, readSlot, valuesIn, type ExternalCall } from '../effects/external-call.js';
+import { callsIn, findRow, isInstalled, readSlot, valuesIn, type ExternalCall } from '../effects/external-call.js';
 import { objectsIn } from '../effects/keys.js';
 import { labelOf } from '../effects/rows.js';
 import { callValue } from '../language/calls.js';
@@ -14,6 +14,7 @@ import { awaitValue, settle } from '../language/promises.js';
 import type { Run } from '../run.js';
 import { isCallable, mapOptions, not, optionsOf } from '../values/choices.js';
 import { bool, cell, derive, FALSE, native, TRUE, UNDEFINED } from '../values/create.js';
+import { demandComputed } from '../values/demand.js';
 import { stringOf, textWithHoles } from '../values/inspect.js';
 import type { Value } from '../values/types.js';
 import { argumentsFor, CURRENT_ATTEMPT, type Attempt } from './roles.js';
@@ -101,6 +102,7 @@ function mayRetry(
 /** Runs `work`, and once more if it fails in a way that the policy retries. */
 export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Value[]) => Value, trusted = false): Value {
   const { run, place } = call;
+  for (const { args } of callsIn(call.chain)) for (const option of args) demandComputed(run, option);
   const failedEarlier = run.watching;
   const isSingle = allowsOneAttempt(call, policy.count);
   const tryOnce = (pass: number): Value =>

@@ -62,6 +62,7 @@ export function unknown(
     generator: details.generator,
     isGuessed: details.isGuessed ?? false,
     lookup: details.lookup,
+    closedCall: details.closedCall,
   };
 }
 

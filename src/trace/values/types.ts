@@ -20,6 +20,8 @@ export const Origin = {
   Instance: 128,
   /** The same for every action of a conversation with a model. */
   Conversation: 256,
+  /** A call that could be read, but has not been needed so far. */
+  Closed: 512,
 } as const;
 
 export interface Frame {
@@ -27,6 +29,8 @@ export interface Frame {
   readonly fn: FunctionNode | undefined;
   readonly caller: Place | undefined;
   readonly depth: number;
+  /** How far it is from the site, as `MAX_DISTANCE` counts. A callback is where it was written. */
+  readonly distance: number;
   /** Names the chain of calls that led here, the same in every run. */
   readonly route: number;
 }
@@ -116,6 +120,8 @@ export interface Unknown extends Base {
   readonly isGuessed: boolean;
   /** Set on a look-up's own result: the look-up's route. */
   readonly lookup: number | undefined;
+  /** Set on a closed call's own result. */
+  closedCall: Node | undefined;
 }
 
 export type Shape = 'plain' | 'array' | 'set' | 'map' | 'headers' | 'error';

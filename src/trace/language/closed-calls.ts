@@ -1,0 +1,109 @@
+import { soundsInert, soundsLikeRead, stakeOfName, WIRING } from '../../catalog/vocabulary.js';
+import { declarationsIn } from '../../syntax/declarations.js';
+import { unwrap, type Node } from '../../syntax/nodes.js';
+import { hasTags } from '../../syntax/tags.js';
+import { callExternal } from '../effects/dispatch.js';
+import { MAX_DISTANCE } from '../limits.js';
+import { isCallable } from '../values/choices.js';
+import { unknown } from '../values/create.js';
+import { Origin, type Call, type Closure, type Frame, type Scope, type Value } from '../values/types.js';
+import { external } from './imports.js';
+
+/**
+ * Most of the project's functions that a site calls decide nothing: they format, validate and load. Such a call
+ * stays closed, and goes by its name and arguments, until a verdict needs its result (see `demand`).
+ */
+
+/** The source of the project's own import that `name(…)` or `name.a.b(…)` starts from. Nothing is read to tell. */
+export function importBehind(callee: Node, start: Scope): string | undefined {
+  let root = callee;
+  while (root.type === 'MemberExpression' && !root.computed) root = unwrap(root.object);
+  if (root.type !== 'Identifier') return undefined;
+  for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
+    const declaration = declarationsIn(scope.node).get(root.name);
+    if (!declaration) continue;
+    const source = declaration.kind === 'import' ? declaration.source : undefined;
+    return start.run.world.catalog.librariesFor(source).length === 0 ? source : undefined;
+  }
+  return undefined;
+}
+
+export function distanceFrom({ distance }: Frame, leavesFile: boolean): number {
+  return distance + (leavesFile ? 2 : 1);
+}
+
+const isFailure = (value: Value): boolean =>
+  (value.origins & Origin.Failure) !== 0 || (value.kind === 'object' && value.shape === 'error');
+
+/** A function, a request's method or a key, as an argument or in an options object. */
+function carriesWork({ run, args }: Call): boolean {
+  const isWork = (value: Value): boolean => isCallable(value) || (value.kind === 'constant' && value.value === 'POST');
+  const holdsWork = (value: Value): boolean =>
+    value.kind === 'object' &&
+    !value.instance &&
+    [...value.props].some(([name, { value: each }]) => isWork(each) || run.world.catalog.isKeyName(name));
+  return args.some((value) => isWork(value) || holdsWork(value));
+}
+
+/** On the way to the call under test, what lies beside the way stays closed. It stays so later, to give the same value. */
+function isBeside({ run, place }: Call): boolean {
+  const { via, sample, among } = run.scenario;
+  if (among?.has(place.node)) return false;
+  if (!via) return among !== undefined && place.frame.depth === 0;
+  // The write that a look-up guards is reached in the same way whether the look-up fails or not.
+  if (!run.watching || (!sample && run.trace.first!.kind === 'write')) return true;
+  if (among && place.frame.depth === 0 && run.trace.first!.kind === 'lookup') return true;
+  const isAwaitedStatement = run.statement?.type === 'AwaitExpression' && run.statement.argument === place.node;
+  return run.awaitedCalls.has(place.node) && !isAwaitedStatement;
+}
+
+function isNeeded(call: Call, leavesFile: boolean): boolean {
+  const { run, name, args, place, awaited } = call;
+  if (
+    run.isEager ||
+    run.opened.has(place.node) ||
+    run.scenario.via?.has(place.node) ||
+    run.world.catalog.isTaughtName(name)
+  )
+    return true;
+  if (run.watching && args.some(isFailure)) return true;
+  if (run.statement === place.node) {
+    // Its result is not used, so it is called for what it does to its arguments, or to the world.
+    const mayChangeArgument = args.some(({ kind }) => kind === 'object' || kind === 'closure');
+    return run.detached || mayChangeArgument || WIRING.test(name) || stakeOfName(name) !== undefined;
+  }
+  if (!awaited || run.detached || isBeside(call)) return false;
+  if (carriesWork(call) || (WIRING.test(name) && !soundsLikeRead(name)) || (/fetch/i.test(name) && args.length > 1))
+    return true;
+  return !soundsInert(name) && distanceFrom(place.frame, leavesFile) <= MAX_DISTANCE;
+}
+
+/** A helper that only computes, and whose result is needed, is read whole: that saves a new run for each helper of its own. */
+export function isReadWhole({ node }: Closure, { run, place, args, awaited }: Call): boolean {
+  return !node.async && !awaited && (run.opened.has(place.node) || (run.watching && args.some(isFailure)));
+}
+
+export function importStaysClosed(source: string, call: Call): boolean {
+  if (isNeeded(call, true)) return false;
+  const module = call.awaited ? call.run.world.project.import(call.place.frame.module, source) : undefined;
+  return !module || !hasTags(module);
+}
+
+export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): boolean {
+  const { run, place } = call;
+  const isAtHand =
+    frame.fn !== undefined ||
+    (frame.module === run.world.project.linted && place.frame.depth === 0 && place.frame.fn !== undefined);
+  return !isAtHand && !hasTags(frame.module) && !isNeeded(call, frame.module !== place.frame.module);
+}
+
+export function callClosed(source: string, call: Call): Value {
+  const result = callExternal(external(source, call.name), call);
+  if (result.kind !== 'unknown') return result;
+  // Asked again after the failure, it may answer otherwise.
+  const origins = Origin.Closed | (call.awaited && call.run.watching ? Origin.Check : 0);
+  const closed = unknown(result.id, result.origins | origins, result);
+  if (call.awaited) call.run.awaitedCalls.add(call.place.node);
+  closed.closedCall = call.place.node;
+  return closed;
+}
