@@ -10,7 +10,7 @@ export default createRule({
     hasSuggestions: true,
     messages: {
       falseHint:
-        '`{{hint}}` tells clients that this tool is safe to repeat, but {{write}} can {{harm}}, with no key and no check. Set the hint to `false`.{{caveat}}',
+        '`{{hint}}` tells clients that this tool is safe to repeat, but {{write}} has no key and no check, and can {{harm}}. Set the hint to `false`.{{caveat}}',
       correctHint: 'Set `{{hint}}` to `false`.',
     },
   },

@@ -12,7 +12,7 @@ export default createRule({
     hasSuggestions: true,
     messages: {
       freshKey:
-        '{{write}} can {{harm}}: a model calls {{repeater}} again after a timeout, and {{source}} gives a new key each time. Make the key when the action is decided, from a business id or the conversation and step, and pass it in.{{caveat}}',
+        '{{write}} can {{harm}}: a model may call {{repeater}} again after a timeout, and {{source}} gives a new key each time. Make the key when the action is decided, from a business id or the conversation and step, and pass it in.{{caveat}}',
       takeFromInput: "Take the key from the tool's input.",
     },
   },

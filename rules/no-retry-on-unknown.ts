@@ -12,9 +12,9 @@ export default createRule({
     hasSuggestions: true,
     messages: {
       unknownVerdict:
-        '{{write}} can {{harm}}: this test lets an unknown outcome through, and {{repeater}} repeats it. Repeat only after a definite failure, and check or hand over when the outcome is unknown.{{caveat}}',
+        '{{write}} can {{harm}}: this test lets an unknown outcome through, and {{repeater}} repeats it. Repeat only after a definite failure, and look an unknown outcome up or hand it to a person.{{caveat}}',
       failedCheck:
-        '{{write}} can {{harm}}: when {{lookup}} fails, that is read as "not found" and the write goes ahead. Let the look-up\'s failure stop the write.{{caveat}}',
+        '{{write}} can {{harm}}: a failure of {{lookup}} is read as "not found", and the write goes ahead. Let a failed look-up stop the write.{{caveat}}',
       onlyOnFailure: 'Repeat only when the outcome is `failed`.',
     },
   },

@@ -3,8 +3,8 @@ import { describeWrite } from '../src/analysis/wording.js';
 import { createRule } from '../src/create-rule.js';
 
 const EXTENT = {
-  constant: 'is a constant, the same for every call',
-  module: 'is made once, when the module loads',
+  constant: 'is the same constant for every call',
+  module: 'is made only once, when the module loads',
   instance: 'is made once for each instance, and serves all its calls',
   conversation: 'is the same for every action of a conversation',
   loop: 'stays the same while the loop sends different payloads',
@@ -18,7 +18,7 @@ export default createRule({
     docs: { description: 'Disallow using one idempotency key for different actions' },
     messages: {
       sharedKey:
-        '{{write}} can be dropped or refused as a duplicate: its key {{extent}}. Make one key for each action, such as from the id of what it acts on.{{caveat}}',
+        '{{write}} can be dropped or refused as a duplicate: its key {{extent}}. Make one key for each action, for example from the id of what it acts on.{{caveat}}',
     },
   },
   check(context, file, reportable) {

@@ -9,7 +9,7 @@ export default createRule({
     docs: { description: "Disallow writing from an agent's tool with no idempotency key and no check" },
     messages: {
       unguarded:
-        '{{write}} can {{harm}}: a model calls {{repeater}} again after a timeout, and nothing stops the repeat. {{cure}}.{{caveat}}',
+        '{{write}} can {{harm}}: a model may call {{repeater}} again after a timeout, and nothing stops the repeat. {{cure}}.{{caveat}}',
     },
   },
   check(context, file, reportable) {
@@ -18,7 +18,7 @@ export default createRule({
       const cure = keyOr(
         write,
         'look for the result of an earlier call before writing',
-        'a key that is made when the action is decided',
+        'that is made when the action is decided',
       );
       context.report({ node, messageId: 'unguarded', data: { ...describeRepeat(file, repeat), cure } });
     }

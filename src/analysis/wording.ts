@@ -1,7 +1,7 @@
 import { describeSample } from '../catalog/failures.js';
 import type { Stake } from '../catalog/types.js';
 import { textOf } from '../modules/source-module.js';
-import type { Node } from '../syntax/nodes.js';
+import { contains, type Node } from '../syntax/nodes.js';
 import type { Effect, Key } from '../trace/trace.js';
 import { generatedIn } from '../trace/values/inspect.js';
 import type { Place } from '../trace/values/types.js';
@@ -27,7 +27,8 @@ const HARM: Readonly<Record<Stake, string>> = {
 /** Source text on one line, and short. */
 export function quote(text: string): string {
   const line = text.replace(/[\s\0]+/g, ' ').trim();
-  return `\`${line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line}\``;
+  const bare = line.replace(/^`(.*)`$/, '$1');
+  return `\`${bare.length > MAX_QUOTE ? `${bare.slice(0, MAX_QUOTE)}…` : bare}\``;
 }
 
 function elsewhere(file: LintedFile, site: Site, place: Place): string {
@@ -45,7 +46,7 @@ export function describeWrite(file: LintedFile, site: Site, write: Effect): Writ
   return {
     write:
       site.kind === 'client' ? 'A POST through this client' : quote(write.label) + elsewhere(file, site, write.place),
-    harm: HARM[write.stake],
+    harm: site.kind === 'client' ? 'take effect twice' : HARM[write.stake],
     caveat: write.evidence === 'name' ? ` (${quote(write.label)} is taken for a write by its name alone.)` : '',
   };
 }
@@ -68,7 +69,12 @@ export function repeaterInSite({ site, repeater, first, second }: Repeat): { nam
 export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & { repeater: string; failure: string } {
   const { site, first, sample, repeater } = repeat;
   const { name, place } = repeaterInSite(repeat);
-  const location = repeater?.kind === 'tool' || repeater?.kind === 'job' ? '' : elsewhere(file, site, place);
+  // The report is on a client's option when that is in this file.
+  const isInSight =
+    repeater?.kind === 'tool' ||
+    repeater?.kind === 'job' ||
+    (repeater?.kind === 'client' && place.frame.module === file.module);
+  const location = isInSight ? '' : elsewhere(file, site, place);
   return { ...describeWrite(file, site, first), repeater: name + location, failure: describeSample(sample) };
 }
 
@@ -82,9 +88,11 @@ export function describeKeySource(file: LintedFile, site: Site, key: Key, write:
 }
 
 /** Never advises a key for an API that has none. */
-export function keyOr(write: Effect, otherwise: string, key = 'one idempotency key with every attempt'): string {
+export function keyOr(write: Effect, otherwise: string, which = 'that is the same for every attempt'): string {
   if (write.takesKey === false) return otherwise[0]!.toUpperCase() + otherwise.slice(1);
-  return write.takesKey ? `Send ${key}, or ${otherwise}` : `Send ${key} if the API takes one, or ${otherwise}`;
+  return write.takesKey
+    ? `Send an idempotency key ${which}, or ${otherwise}`
+    : `If the API takes an idempotency key, send one ${which}; otherwise ${otherwise}`;
 }
 
 export function keyCure(repeat: Repeat): string {
@@ -92,9 +100,10 @@ export function keyCure(repeat: Repeat): string {
   if (repeater?.engine) return repeater.engine.cure;
   if (repeater?.kind === 'client') return 'Set the key only when the request has none yet.';
   if (site.survey().returnedFunction) return 'Make the key once for each action, and pass it to the retried function.';
-  const isBeforeCall = site.node.type.endsWith('Expression') || repeater?.place.node === site.node;
-  return isBeforeCall && repeater
-    ? `Make the key once, before ${repeaterInSite(repeat).name}.`
+  const { name, node } = repeaterInSite(repeat);
+  const write = landing(site, repeat.first.place);
+  return node !== write && contains(node, write)
+    ? `Make the key once, before ${name}.`
     : 'Make the key once, and pass it to every attempt.';
 }
 

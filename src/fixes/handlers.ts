@@ -41,12 +41,17 @@ interface Circumstances {
   readByModel: boolean;
 }
 
+const VERDICT = /^(?:status|state|outcome|result|kind|type): ['"]/;
+
 /** A result object gets a field that says so. Anything else has no room for a third outcome, so it is thrown. */
 function unknownExit(source: Source, exit: Node, error: string, { write, readByModel }: Circumstances): string {
   const result = exit.type === 'ReturnStatement' && !readByModel ? exit.argument : undefined;
   if (result?.type === 'ObjectExpression' && source.getCommentsInside(result).length === 0) {
-    const kept = result.properties.filter((each) => each.type !== 'Property' || lastName(each.key) !== 'outcome');
-    return `return { ${[...kept.map((each) => source.getText(each)), `outcome: ${stringLiteral(source, 'unknown')}`].join(', ')} }`;
+    const nameOf = (field: Node): string => (field.type === 'Property' ? lastName(field.key) : '');
+    const verdict = result.properties.find((field) => VERDICT.test(source.getText(field)));
+    const unknown = `${verdict ? nameOf(verdict) : 'outcome'}: ${stringLiteral(source, 'unknown')}`;
+    const kept = result.properties.filter((field) => field !== verdict && nameOf(field) !== 'outcome');
+    return `return { ${[...kept.map((field) => source.getText(field)), unknown].join(', ')} }`;
   }
   const message = stringLiteral(source, `The outcome of ${write} is unknown. Check before trying again.`);
   return `throw new Error(${message}, { cause: ${error} })`;

@@ -17,7 +17,10 @@ export const startsLine = (source: Source, node: Located): boolean =>
 
 const indentStepOf = (source: Source): string => /^(?:\t| {2,4})(?=[^\s*])/m.exec(source.text)?.[0] ?? '  ';
 
-export const semicolonOf = (source: Source): string => (/;[ \t]*\r?$/m.test(source.text) ? ';' : '');
+const endsLinesWithSemicolons = ({ ast: { tokens } }: Source): boolean =>
+  tokens.some(({ value, loc }, i) => value === ';' && (tokens[i + 1]?.loc.start.line !== loc.end.line || tokens[i + 1]!.value === '}'));
+
+export const semicolonOf = (source: Source): string => (endsLinesWithSemicolons(source) ? ';' : '');
 
 export function stringLiteral(source: Source, text: string): string {
   const json = JSON.stringify(text);
@@ -50,24 +53,42 @@ export function anchorOf(start: Node): Node | undefined {
   return undefined;
 }
 
-/** Puts lines before an anchor, adding braces or a block body where the anchor stands alone. */
+/** Whether a statement that opens with this token would continue a line above it that has no semicolon. */
+export const continuesLine = ({ value }: TSESTree.Token): boolean => /^[([`<+/-]/.test(value);
+
+/** Whether a line ends in a semicolon that cannot be part of a comment. */
+const isClosed = (line: string): boolean => line.endsWith(';') && !line.includes('//');
+
+/** Indents the later lines of a node by one step. A line inside a template or a comment is text, and stays. */
+function indentLines(source: Source, fixer: TSESLint.RuleFixer, node: Node): TSESLint.RuleFix[] {
+  const step = indentStepOf(source);
+  return source
+    .getTokens(node, { includeComments: true })
+    .filter((token) => token.loc.start.line > node.loc.start.line && startsLine(source, token))
+    .map(({ range: [start] }) => fixer.insertTextBeforeRange([start, start], step));
+}
+
+/**
+ * Puts lines before an anchor, adding braces or a block body where the anchor stands alone.
+ * `within` are the edits that go with it inside the anchor.
+ */
 export function insertBefore(
   source: Source,
   fixer: TSESLint.RuleFixer,
   anchor: Node,
   lines: readonly string[],
+  within: readonly TSESLint.RuleFix[] = [],
 ): TSESLint.RuleFix[] {
   const parent = anchor.parent!;
   const lineEnd = lineEndOf(source);
   const joined = (indent: string): string => lines.map((line) => line + lineEnd + indent).join('');
+  const guard = continuesLine(source.getFirstToken(anchor)!) && !isClosed(lines.at(-1)!) ? ';' : '';
   if (HOLDS_STATEMENTS.test(parent.type)) {
     const first = commentsAbove(source, anchor)[0] ?? anchor;
-    // Without semicolons, a next line that opens with a bracket would continue the new one.
-    const guard =
-      /^[([`]/.test(source.getText(anchor)) && !lines.at(-1)!.endsWith(';')
-        ? [fixer.insertTextBefore(anchor, ';')]
-        : [];
-    return [fixer.insertTextBefore(first, joined(indentOf(source, first))), ...guard];
+    const above = source.text.slice(first.range[0], anchor.range[0]);
+    const staysOnLine = !startsLine(source, first) && lines.every(isClosed);
+    const text = (staysOnLine ? `${lines.join(' ')} ` : joined(indentOf(source, first))) + above + guard;
+    return [fixer.replaceTextRange([first.range[0], anchor.range[0]], text), ...within];
   }
 
   const isBody = isFunction(parent);
@@ -76,12 +97,17 @@ export function insertBefore(
     : source.getTokenBefore(anchor)!;
   const [first, last] = [source.getTokenAfter(opener)!, isBody ? source.getLastToken(parent)! : anchor];
   const outer = indentOf(source, opener);
-  const inner = startsLine(source, first) ? indentOf(source, first) : outer + indentStepOf(source);
-  const [prefix, suffix] = isBody ? ['return ', semicolonOf(source)] : ['', ''];
+  const hasOwnLine = startsLine(source, first);
+  const inner = hasOwnLine ? indentOf(source, first) : outer + indentStepOf(source);
+  const [prefix, suffix] = isBody ? ['return ', semicolonOf(source)] : [guard, ''];
   const gap: TSESTree.Range = [opener.range[1], first.range[0]];
   const between = source.commentsExistBetween(opener, first) ? source.text.slice(...gap) : lineEnd + inner;
+  const isUntouched = ({ range: [at] }: TSESLint.RuleFix): boolean =>
+    within.every(({ range: [start, end] }) => at <= start || at >= end);
   return [
     fixer.replaceTextRange(gap, ` {${between}${joined(inner)}${prefix}`),
+    ...(hasOwnLine ? [] : indentLines(source, fixer, anchor).filter(isUntouched)),
+    ...within,
     fixer.insertTextAfter(last, `${suffix}${lineEnd}${outer}}`),
   ];
 }

@@ -3,7 +3,7 @@ import type { ToolInput } from '../analysis/sites/tools.js';
 import { enclosingFunction, withCasts } from '../syntax/functions.js';
 import { contains, lastName, rootName, staticName, type Node } from '../syntax/nodes.js';
 import { indentOf, lineEndOf, startsLine, stringLiteral, type Fix, type Source } from './layout.js';
-import { freeName } from './names.js';
+import { freeName, variableOf, type Variable } from './names.js';
 
 /** Suggests making the key part of a tool's input: in its schema, its parameter and its write. */
 
@@ -47,15 +47,20 @@ function extendSchema(source: Source, schema: Node): Edit[] | undefined {
 }
 
 /** How the handler reads the field, and the edit to its parameter that this takes. */
-function readField(source: Source, input: Node | undefined, key: Node): { text: string; edits: Edit[] } | undefined {
+function readField(source: Source, input: Node | undefined, replaced: Variable | undefined): { text: string; edits: Edit[] } | undefined {
   // A parameter with a type of its own would no longer match the schema.
   if (!input || ('typeAnnotation' in input && input.typeAnnotation)) return undefined;
-  if (input.type === 'Identifier')
-    return /id$/i.test(input.name) ? undefined : { text: `${input.name}.${FIELD}`, edits: [] };
+  if (input.type === 'Identifier') {
+    // An input that is passed on whole would take the new field into the payload.
+    const isReadByField = variableOf(source, input)!.references.every(
+      ({ identifier: { parent } }) => parent.type === 'MemberExpression',
+    );
+    return isReadByField && !/id$/i.test(input.name) ? { text: `${input.name}.${FIELD}`, edits: [] } : undefined;
+  }
   if (input.type !== 'ObjectPattern') return undefined;
   const bound = propertyNamed(input, FIELD);
   if (bound) return bound.type === 'Identifier' ? { text: bound.name, edits: [] } : undefined;
-  const name = freeName(source, key, FIELD);
+  const name = freeName(source, input, FIELD, replaced);
   return { text: name, edits: [prepend(source, input, name === FIELD ? FIELD : `${FIELD}: ${name}`)] };
 }
 
@@ -63,11 +68,18 @@ export function takeKeyFromInput(source: Source, key: Node, { handler, schema }:
   const holder = withCasts(key).parent!;
   const isValue = holder.type === 'VariableDeclarator' || (holder.type === 'Property' && !holder.shorthand);
   if (!isValue || !contains(handler.body, key) || enclosingFunction(key) !== handler) return undefined;
-  const [schemaEdits, field] = [extendSchema(source, schema), readField(source, handler.params[0], key)];
+  const declaration =
+    holder.type === 'VariableDeclarator' && lastName(holder.id) === FIELD && holder.parent.declarations.length === 1
+      ? holder.parent
+      : undefined;
+  const [replaced] = declaration?.kind === 'const' ? source.getDeclaredVariables(declaration) : [];
+  const [schemaEdits, field] = [extendSchema(source, schema), readField(source, handler.params[0], replaced)];
   if (!schemaEdits || !field) return undefined;
   const isShorthand = holder.type === 'Property' && holder.value === key && lastName(holder.key) === field.text;
   return (fixer) => [
     ...[...schemaEdits, ...field.edits].flatMap((edit) => edit(fixer)),
-    fixer.replaceText(isShorthand ? holder : key, field.text),
+    declaration && field.text === FIELD
+      ? fixer.removeRange([declaration.range[0], source.getTokenAfter(declaration, { includeComments: true })!.range[0]])
+      : fixer.replaceText(isShorthand ? holder : key, field.text),
   ];
 }

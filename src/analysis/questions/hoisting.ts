@@ -1,46 +1,169 @@
-import { answered } from '../../catalog/failures.js';
+import { answered, type Sample } from '../../catalog/failures.js';
 import { DECLINE } from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
-import { contains, isLoop, type Node } from '../../syntax/nodes.js';
-import type { Effect } from '../../trace/trace.js';
-import { atomsIn, collect, componentsOf, generatedIn } from '../../trace/values/inspect.js';
-import { Origin, type Value } from '../../trace/values/types.js';
+import {
+  contains,
+  dottedName,
+  isLoop,
+  lastName,
+  unwrap,
+  type FunctionNode,
+  type Node,
+} from '../../syntax/nodes.js';
+import { findNode, walkOwn } from '../../syntax/walk.js';
+import { PURE_METHOD } from '../../trace/builtins/texts.js';
+import { assumptionsOn } from '../../trace/path.js';
+import type { Effect, Trace } from '../../trace/trace.js';
+import { atomsIn, collect, componentsOf, generatedIn, textsIn } from '../../trace/values/inspect.js';
+import { Origin, type Place, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { landing, stackOf } from '../places.js';
-import type { Repeat } from '../repeats.js';
+import { findRepeat, type Repeat } from '../repeats.js';
 import { jobSites } from '../sites/jobs.js';
+import { isAwaited } from '../sites/signs.js';
 import { toolsIn } from '../sites/tools.js';
+import { repeaterInSite } from '../wording.js';
 
 /** What the traces say about moving a fresh key to just before its retry. The syntax has its say in `fixes/`. */
 export interface Hoisting {
   /** The loop, or the call of the wrapper. */
   readonly retry: Node;
   readonly write: Node;
+  /** The calls that send or look something up, and leave their arguments as they are. */
+  readonly requests: ReadonlySet<Node>;
   /** The calls that are known to do nothing but give a new value. */
   readonly generators: ReadonlySet<Node>;
+  /** Whether an expression only joins generators, literals and variables, so that it has no effect and cannot throw. */
+  isPlain(node: Node): boolean;
   /** Whether an expression is what makes the key, rather than a call that makes one and also sends it. */
   makesKey(node: Node): boolean;
+  /** Whether the key reads the clock, and reading it before this statement could give another action's key. */
+  mayCollideBefore(statement: Node): boolean;
   /** Nothing in the traces speaks against doing it unasked. */
   readonly isSafe: boolean;
 }
 
-const DECLINED = answered(402, { code: 'card_declined', decline_code: 'insufficient_funds', declined: true });
-const CONFLICT = answered(409, { code: 'conflict' });
-const BAD_REQUEST = answered(400);
+const PURE_FUNCTION = /^(?:String|Number|Math\.(?:floor|round|ceil|trunc))$/;
+
+/** What an expression is computed from, if it does nothing but compute. */
+export function operandsOf(node: Node): readonly Node[] | undefined {
+  switch (node.type) {
+    case 'Literal':
+    case 'Identifier':
+    case 'ThisExpression':
+      return [];
+    case 'TemplateLiteral':
+      return node.expressions;
+    case 'ArrayExpression':
+      return node.elements.filter((each) => each !== null);
+    case 'BinaryExpression':
+    case 'LogicalExpression':
+      return [node.left, node.right];
+    case 'ConditionalExpression':
+      return [node.test, node.consequent, node.alternate];
+    case 'MemberExpression':
+      return node.computed ? [node.object, node.property] : [node.object];
+    case 'CallExpression': {
+      const callee = unwrap(node.callee);
+      if (PURE_FUNCTION.test(dottedName(callee))) return node.arguments;
+      const isPure = callee.type === 'MemberExpression' && PURE_METHOD.test(lastName(callee));
+      return isPure ? [callee.object, ...node.arguments] : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function isPlain(start: Node, generators: ReadonlySet<Node>): boolean {
+  const node = unwrap(start);
+  const allPlain = (nodes: readonly Node[] | undefined): boolean =>
+    nodes?.every((each) => isPlain(each, generators)) ?? false;
+  if (generators.has(node) && 'arguments' in node) return allPlain(node.arguments);
+  const callee = node.type === 'CallExpression' && !PURE_FUNCTION.test(dottedName(node)) ? unwrap(node.callee) : node;
+  const readsVariable = callee.type === 'MemberExpression' && /^(?:Identifier|This)/.test(unwrap(callee.object).type);
+  return !readsVariable && allPlain(operandsOf(node));
+}
+
+function soleResultOf({ body, async, generator }: FunctionNode): Node | undefined {
+  if (async || generator) return undefined;
+  if (body.type !== 'BlockStatement') return body;
+  const [statement] = body.body;
+  return statement?.type === 'ReturnStatement' ? (statement.argument ?? undefined) : undefined;
+}
+
+/** The calls of known generators in a key, and of the helpers that only dress them up. */
+function generatorsIn(key: Value): Set<Node> {
+  const places = generatedIn(key).flatMap(({ made, isGuessed }) => (made && !isGuessed ? [made] : []));
+  const generators = new Set(places.map(({ node }) => node));
+  for (const { node, frame } of places.flatMap(stackOf)) {
+    const result = frame.fn && soleResultOf(frame.fn);
+    if (frame.caller && result && contains(result, node) && isPlain(result, generators))
+      generators.add(frame.caller.node);
+  }
+  return generators;
+}
+
+const WALL_CLOCK = /Date|^(?:_\.)?now$|Temporal|dayjs|moment/;
+
+/** What a key holds besides the time, if only the clock makes it new. */
+function besideClock({ key }: Effect): { texts: string; data: string } | undefined {
+  const sources = key ? generatedIn(key.value) : [];
+  if (sources.length === 0 || !sources.every(({ generator }) => WALL_CLOCK.test(generator!))) return undefined;
+  return { texts: textsIn([key!.value]).join(''), data: [...atomsIn([key!.value]).keys()].join() };
+}
+
+/** Keys that are read off the clock differ only by the time that passes between them, and moving one takes that away. */
+function mayCollide({ site, first }: Repeat, statement: Node): boolean {
+  const own = besideClock(first);
+  if (!own) return false;
+  const waitsBefore = (node: Node, within: Node): boolean =>
+    findNode(within, ({ type, range }) => type === 'AwaitExpression' && range[1] <= node.range[0], walkOwn) !==
+    undefined;
+  const writes = site.effects('write');
+  const earlier = writes.slice(0, writes.findIndex(({ route }) => route === first.route));
+  return (
+    waitsBefore(site.node, statement) ||
+    earlier.map(besideClock).some((other) => other?.texts === own.texts && other.data === own.data) ||
+    (own.data === '' &&
+      earlier.length === 0 &&
+      stackOf(first.place).some(({ node, frame }) => waitsBefore(node, frame.caller ? frame.fn! : statement)))
+  );
+}
+
+/** A refusal that no code tests for: a retry that repeats it is a catch-all. */
+const NAMELESS_REFUSAL = answered(418);
+const DECLINES = [
+  answered(402, { code: 'card_declined', decline_code: 'insufficient_funds', declined: true }),
+  answered(409, { code: 'conflict' }),
+];
+
+/** The declines that the code names in words of its own, as errors that carry those words. */
+function declinesNamedIn(texts: readonly string[]): Sample[] {
+  const words = texts.flatMap((text) => text.match(/(?<=['"])[\w .-]{1,40}(?=['"])/g) ?? []);
+  return [...new Set(words.filter((word) => DECLINE.test(word)))].map((word) =>
+    answered(418, { code: word, name: word, type: word, message: word, reason: word }),
+  );
+}
 
 /** A server replays its stored answer for a key that it has seen, so a retry that is meant for declines needs new keys. */
-function singlesOutDeclines({ site, first, trace, second }: Repeat): boolean {
-  const repeatsAfter = (sample: typeof DECLINED): boolean => site.after(first, sample).repeats.length > 0;
-  if (repeatsAfter(BAD_REQUEST)) return false;
-  const tests = site.after(first, BAD_REQUEST).events.filter(({ kind }) => kind === 'compare');
-  const namesOtherDecline = [
-    ...tests,
-    ...trace.events.slice(0, second.time).filter(({ kind }) => kind === 'compare'),
-  ].some(({ place }) => {
-    const text = textOf(place.frame.module, place.node);
-    return DECLINE.test(text) && !/\b40[29]\b|card_declined|StripeCardError/.test(text);
-  });
-  return namesOtherDecline || repeatsAfter(DECLINED) || repeatsAfter(CONFLICT);
+function singlesOutDeclines({ site, first }: Repeat): boolean {
+  const usual = site.after(first, NAMELESS_REFUSAL);
+  const stepsOf = ({ events, effects }: Trace): string =>
+    [
+      ...[...events, ...effects].map(({ place }) => place.node.range[0]),
+      ...events.map(({ kind, values: [left, right] }) => kind === 'compare' && left?.id === right?.id),
+    ].join();
+  const isSingledOut = (sample: Sample): boolean => {
+    const trace = site.after(first, sample);
+    const comesRound = trace.effects.filter(({ route }) => route === first.route).length > 1;
+    return comesRound && stepsOf(trace) !== stepsOf(usual);
+  };
+  const texts = [...new Set([first, ...usual.events].map(({ place }) => place.frame.module.text))];
+  // An error's class cannot be put into a sample.
+  const testsClass = (text: string): boolean =>
+    text.match(/(?<=instanceof )[\w.]+/g)?.some((name) => DECLINE.test(name)) ?? false;
+  const deciders = usual.events.map(({ place: { frame } }) => textOf(frame.module, (frame.caller && frame.fn) ?? site.node));
+  return deciders.some(testsClass) || [...DECLINES, ...declinesNamedIn(texts)].some(isSingledOut);
 }
 
 function ownersOf(value: Value): number[] {
@@ -56,11 +179,17 @@ function ownersOf(value: Value): number[] {
 
 /** Whether code that cannot be read gets hold of the payload, or computes it, between the attempts. */
 function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
+  // A write that keeps its key is given its first answer again.
+  const isReplayed = ({ node }: Place): boolean => {
+    const keys = trace.effects.filter(({ place }) => place.node === node).map(({ key }) => key?.value.id);
+    return keys[0] !== undefined && keys.every((id) => id === keys[0]);
+  };
   const isUnread = (value: Value): boolean =>
     value.kind === 'unknown' &&
     value.made !== undefined &&
     (value.origins & (Origin.Opaque | Origin.Lookup | Origin.Answer)) !== 0 &&
     value.member === undefined &&
+    !isReplayed(value.made) &&
     stackOf(value.made).some(({ node, frame }) => frame.module === site.entry.module && contains(site.node, node));
   if (collect(first.payload, isUnread).length > 0) return true;
   const atoms = [...atomsIn(first.payload).values()];
@@ -72,41 +201,74 @@ function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
   return collect(escaped, touches, (value) => (value.kind === 'object' ? componentsOf(value) : [])).length > 0;
 }
 
-const hasSamePayload = (a: Effect, b: Effect): boolean =>
-  a.payload.length === b.payload.length && a.payload.every(({ id }, i) => id === b.payload[i]!.id);
+/** Options that a server does not compare when a key comes again. */
+export const BESIDE_PAYLOAD =
+  /^(?:signal|abortSignal|timeout\w*|(?:x-)?(?:(?:attempt|retry)(?:-?(?:count|number|id))?|(?:request|trace|correlation)-?id))$/i;
+
+/** What a write sends. Its first argument is all payload, and a later one may hold options. */
+function sentBy({ payload }: Effect): string {
+  const idsOf = (part: Value, index: number): number[] =>
+    index > 0 && part.kind === 'object' && !part.instance
+      ? [...[...part.props].flatMap(([name, { value }]) => (BESIDE_PAYLOAD.test(name) ? [] : value)), ...part.hidden].map(({ id }) => id)
+      : [part.id];
+  return payload.map(idsOf).join(';');
+}
+
+const TELLS_SUCCESS = /^(?:ok|success|id|data|error)$/;
+
+/** Whether an answer brings the write round again only by being no success, as `null` or `{ ok: false }` is. */
+function asksOnlyForSuccess(first: Effect, again: Effect): boolean {
+  const tests = assumptionsOn([again.path], first.path).flatMap(({ origins, fork }) =>
+    origins & Origin.Answer ? [fork!.test] : [],
+  );
+  const asksMore = (value: Value): boolean =>
+    value.kind === 'unknown' && (value.origins & Origin.Answer) !== 0 && !TELLS_SUCCESS.test(value.member ?? 'ok');
+  return textsIn(tests).length === 0 && collect(tests, asksMore).length === 0;
+}
+
+/** A repeat that was found from further out, as the retry itself shows it. */
+function seenFromRetry(file: LintedFile, repeat: Repeat): Repeat | undefined {
+  const { node } = repeaterInSite(repeat);
+  if (node === repeat.site.node || repeat.site.kind !== 'code' || !contains(node, repeat.first.place.node)) return repeat;
+  const site = file.sites.at(node);
+  const write = site.effects('write').find(({ place }) => place.node === repeat.first.place.node);
+  return write?.key && findRepeat(site, write);
+}
 
 /** Undefined where moving the key would be wrong, so that it is not even suggested. */
-export function hoistingFor(file: LintedFile, repeat: Repeat): Hoisting | undefined {
+export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefined {
+  const repeat = seenFromRetry(file, found);
+  if (!repeat) return undefined;
   const { site, first, second, repeater, doubtful } = repeat;
-  const isCall = site.node.type === 'CallExpression';
-  if (site.kind !== 'code' || repeater?.kind === 'client' || first.place.node !== second.place.node) return undefined;
-  if (
-    isCall
-      ? repeater && landing(site, repeater.place) !== site.node
-      : !isLoop(site.node) || repeater?.place.node !== site.node
-  )
+  const retry = site.node;
+  const isOwnRetry =
+    retry.type === 'CallExpression'
+      ? !repeater || landing(site, repeater.place) === retry
+      : isLoop(retry) && repeater?.place.node === retry;
+  if (site.kind !== 'code' || repeater?.kind === 'client' || first.place.node !== second.place.node || !isOwnRetry)
     return undefined;
 
   // A tool or a job runs again from its top, so no place inside it is made once.
   const handlers = [...file.ask(toolsIn).map((tool) => tool.site), ...file.ask(jobSites)];
-  if (handlers.some(({ node }) => contains(node, site.node))) return undefined;
+  if (handlers.some(({ node }) => contains(node, retry))) return undefined;
 
-  const success = site.after(first);
-  const again = success.effects
-    .filter(({ kind, place }) => kind === 'write' && place.node === first.place.node)
-    .slice(1);
+  const [succeeded, ...again] = site.after(first).effects.filter(({ place }) => place.node === first.place.node);
   const servesSeveralActions = again.some(({ path }) => !(path.always & Origin.Answer));
-  if (
-    site.survey().returnedFunction ||
-    servesSeveralActions ||
-    !hasSamePayload(first, second) ||
-    singlesOutDeclines(repeat)
-  )
+  // A wrapper that cannot be read, and is not awaited, may give a function for later.
+  const mayRunLater =
+    site.survey().returnedFunction || (repeater?.trusted && retry.type === 'CallExpression' && !isAwaited(retry));
+  if (mayRunLater || servesSeveralActions || sentBy(first) !== sentBy(second) || singlesOutDeclines(repeat))
     return undefined;
 
-  const sources = generatedIn(first.key!.value);
-  const generators = new Set(sources.flatMap(({ made, isGuessed }) => (made && !isGuessed ? [made.node] : [])));
-  const isSafe = !doubtful && !first.keyIsAddress && again.length === 0 && !payloadMayChange(repeat);
-  const makesKey = (node: Node): boolean => !stackOf(first.place).some((place) => place.node === node);
-  return { retry: site.node, write: first.place.node, generators, makesKey, isSafe };
+  const generators = generatorsIn(first.key!.value);
+  return {
+    retry,
+    write: first.place.node,
+    requests: new Set(site.survey().effects.map(({ place }) => place.node)),
+    generators,
+    isPlain: (node) => isPlain(node, generators),
+    makesKey: (node) => !stackOf(first.place).some((place) => place.node === node),
+    mayCollideBefore: (statement) => mayCollide(repeat, statement),
+    isSafe: !doubtful && !first.keyIsAddress && again.every((each) => asksOnlyForSuccess(succeeded!, each)) && !payloadMayChange(repeat),
+  };
 }
