@@ -15,13 +15,15 @@ const isNetworkError = ({ failure }: FailedAttempt): boolean => failure === 'res
 const isRetryableError = (request: FailedAttempt): boolean => isNetworkError(request) || isServerError(request);
 const isIdempotentRequestError = (request: FailedAttempt): boolean =>
   request.method === 'PUT' && isRetryableError(request);
+const isNetworkOrIdempotentRequestError = (request: FailedAttempt): boolean =>
+  isNetworkError(request) || isIdempotentRequestError(request);
 
 export const axiosRetryPredicates: Library['predicates'] = {
   isNetworkError,
   isRetryableError,
   isIdempotentRequestError,
   isSafeRequestError: () => false,
-  isNetworkOrIdempotentRequestError: (request) => isNetworkError(request) || isIdempotentRequestError(request),
+  isNetworkOrIdempotentRequestError,
 };
 
 export const axiosRetry: ClientRetry = {
@@ -32,8 +34,9 @@ export const axiosRetry: ClientRetry = {
     const { option, ask, failure } = request;
     // Without `shouldResetTimeout` the attempts share one deadline, which a timeout has used up.
     if (option('retries') === 0 || (failure === 'timeout' && !option('shouldResetTimeout'))) return false;
-    if (option('retryCondition')) return ask('retryCondition', ['error'], true) ?? false;
-    return isNetworkError(request) || isIdempotentRequestError(request);
+    if (!option('retryCondition')) return isNetworkOrIdempotentRequestError(request);
+    // No answer stops the retries, but a promise of no answer does not.
+    return ask('retryCondition', ['error'], true) ?? ask('retryCondition', ['error']) ?? false;
   },
   optIns: ['retryCondition'],
   hooks: [{ at: 'onRetry', args: ['attempt', 'error', 'request'] }],
@@ -44,10 +47,14 @@ export const retryAxios: ClientRetry = {
   name: 'retry-axios',
   attachedBy: '^attach',
   options: { setting: 'raxConfig' },
-  resends: ({ option, ask, method }) =>
-    option('retry') !== 0 && (ask('shouldRetry', ['error']) ?? lists(option('httpMethodsToRetry'), method, false)),
+  resends({ option, ask, method }) {
+    if (option('retry') === 0) return false;
+    if (option('shouldRetry')) return ask('shouldRetry', ['error']) ?? false;
+    return lists(option('httpMethodsToRetry'), method, false);
+  },
   optIns: ['httpMethodsToRetry', 'shouldRetry'],
   methodList: 'httpMethodsToRetry',
+  hooks: [{ at: 'onRetryAttempt', args: ['error'] }],
   cure: `${ADD_KEY}, or retry only methods that are safe to repeat.`,
 };
 
@@ -56,10 +63,15 @@ const dropMethod = `${ADD_KEY}, or take its method out of \`methods\`.`;
 export const gotRetry: ClientRetry = {
   name: 'got',
   options: { setting: 'retry' },
-  resends({ option, method, failure, status }) {
+  resends({ option, ask, method, failure, status }) {
     if (option('limit') === 0 || !listsMethod(option('methods'), method)) return false;
-    if (failure === 'status') return lists(option('statusCodes'), status, true);
-    return lists(option('errorCodes'), failure === 'timeout' ? 'ETIMEDOUT' : 'ECONNRESET', true);
+    const isListed =
+      failure === 'status'
+        ? lists(option('statusCodes'), status, true)
+        : lists(option('errorCodes'), failure === 'timeout' ? 'ETIMEDOUT' : 'ECONNRESET', true);
+    // A delay of zero stops the retries.
+    const given = { error: 'error', attemptCount: 'attempt', computedValue: 'unknown' } as const;
+    return isListed && ask('calculateDelay', [given], true) !== false;
   },
   optIns: ['methods'],
   methodList: 'methods',
@@ -99,13 +111,11 @@ export const undiciRetry: ClientRetry = {
   name: 'undici',
   options: { slot: '{RetryAgent,retry}:-1' },
   resends({ option, method, failure, status }) {
-    if (option('maxRetries') === 0 || !lists(option('methods'), method, false)) return false;
+    // A `retry` function replaces the lists, and answers through a callback that cannot be followed.
+    if (option('retry') || option('maxRetries') === 0 || !lists(option('methods'), method, false)) return false;
     if (failure === 'status') return lists(option('statusCodes'), status, true);
-    return lists(
-      option('errorCodes'),
-      failure === 'timeout' ? 'UND_ERR_HEADERS_TIMEOUT' : 'ECONNRESET',
-      failure === 'reset',
-    );
+    if (failure === 'timeout') return lists(option('errorCodes'), 'UND_ERR_HEADERS_TIMEOUT', false);
+    return ['ECONNRESET', 'UND_ERR_SOCKET'].some((code) => lists(option('errorCodes'), code, true));
   },
   optIns: ['methods'],
   methodList: 'methods',

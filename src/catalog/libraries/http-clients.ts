@@ -1,4 +1,4 @@
-import type { Library } from '../types.js';
+import type { FailedAttempt, HttpClient, Library } from '../types.js';
 import * as retries from './client-retries.js';
 import { GLOBALS } from './generators.js';
 import * as failures from './http-failures.js';
@@ -10,13 +10,21 @@ export const UNKNOWN_CLIENT: Library = {
   http: { request: '*', verbs: 'body first' },
 };
 
+const statusOption = (name: string): HttpClient['statusOption'] => ({ name, resolves: failures.fetchFailures.status });
+
+const isOfClass =
+  (name: string) =>
+  ({ classes }: FailedAttempt): boolean =>
+    classes?.includes(name) ?? false;
+
 export const httpClients: Library[] = [
   { name: 'fetch', packages: [GLOBALS], http: { request: '^fetch' }, failures: failures.fetchFailures },
+  { name: 'node-fetch', packages: ['node-fetch'], http: { request: '^default' }, failures: failures.nodeFetchFailures },
   {
     name: 'cross-fetch',
-    packages: ['cross-fetch', 'node-fetch'],
+    packages: ['cross-fetch'],
     http: { request: '^{default,fetch}' },
-    failures: failures.nodeFetchFailures,
+    failures: failures.crossFetchFailures,
   },
   {
     name: 'axios',
@@ -26,13 +34,10 @@ export const httpClients: Library[] = [
       verbs: 'body first',
       factories: ['create'],
       interceptors: { request: 'interceptors.request.use', response: 'interceptors.response.use' },
-      statusOption: { name: 'validateStatus', resolves: failures.fetchFailures.status },
+      statusOption: statusOption('validateStatus'),
     },
     failures: failures.axiosFailures,
-    predicates: {
-      isAxiosError: ({ classes }) => classes?.includes('AxiosError') ?? false,
-      isCancel: ({ classes }) => classes?.includes('CanceledError') ?? false,
-    },
+    predicates: { isAxiosError: isOfClass('AxiosError'), isCancel: isOfClass('CanceledError') },
   },
   {
     name: 'axios-retry',
@@ -53,6 +58,7 @@ export const httpClients: Library[] = [
         { setting: 'hooks.init', runs: 'once' },
         { setting: 'hooks.beforeRequest', runs: 'each attempt' },
       ],
+      statusOption: statusOption('throwHttpErrors'),
     },
     failures: failures.gotFailures,
     clientRetries: [retries.gotRetry],
@@ -70,9 +76,11 @@ export const httpClients: Library[] = [
         { setting: 'hooks.beforeRequest', runs: 'once', majors: [2, Infinity] },
         { setting: 'hooks.beforeRequest', runs: 'once', majors: 'unknown' },
       ],
+      statusOption: statusOption('throwHttpErrors'),
     },
     failures: failures.kyFailures,
     clientRetries: [retries.kyRetry],
+    predicates: { isHTTPError: isOfClass('HTTPError'), isTimeoutError: isOfClass('TimeoutError') },
   },
   {
     name: 'ofetch',
@@ -104,7 +112,7 @@ export const httpClients: Library[] = [
     name: 'make-fetch-happen',
     packages: ['make-fetch-happen'],
     http: { request: '{^default,defaults()}', factories: ['defaults'] },
-    failures: failures.nodeFetchFailures,
+    failures: failures.makeFetchHappenFailures,
   },
   {
     name: 'superagent',
@@ -122,6 +130,6 @@ export const httpClients: Library[] = [
   {
     name: 'graphql-request',
     packages: ['graphql-request'],
-    calls: [{ match: '{request,rawRequest}', effect: 'graphql' }],
+    calls: [{ match: '{^default,request,rawRequest}', effect: 'graphql' }],
   },
 ];

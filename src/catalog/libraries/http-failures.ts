@@ -19,18 +19,34 @@ export const fetchFailures = {
   success: { ok: true },
 } satisfies Failures;
 
-export const nodeFetchFailures: Failures = {
-  ...fetchFailures,
-  timeout: throws('FetchError', 'network timeout', { type: 'request-timeout' }),
-  timeoutSignal: throws('AbortError', 'The operation was aborted.', { type: 'aborted' }),
-  abort: throws('AbortError', 'The operation was aborted.', { type: 'aborted' }),
-  reset: throws('FetchError', 'request failed, reason: socket hang up', { type: 'system', code: 'ECONNRESET' }),
-};
+/** node-fetch and its forks, which throw the same error whatever aborted the signal. */
+function nodeFetchFamily(abortMessage: string, codes: { timeout?: string; abort?: string } = {}): Failures {
+  const aborted = throws('AbortError', abortMessage, { type: 'aborted', code: codes.abort });
+  return {
+    ...fetchFailures,
+    timeout: throws('FetchError', 'network timeout at: url', { type: 'request-timeout', code: codes.timeout }),
+    timeoutSignal: aborted,
+    abort: aborted,
+    reset: throws('FetchError', 'request to url failed, reason: socket hang up', {
+      type: 'system',
+      code: 'ECONNRESET',
+      errno: 'ECONNRESET',
+    }),
+  };
+}
+
+export const nodeFetchFailures = nodeFetchFamily('The operation was aborted.');
+export const crossFetchFailures = nodeFetchFamily('The user aborted a request.');
+export const makeFetchHappenFailures = nodeFetchFamily('The user aborted a request.', {
+  timeout: 'FETCH_ERROR',
+  abort: 'FETCH_ABORTED',
+});
 
 export const undiciFailures: Failures = {
   ...fetchFailures,
   timeout: throws(HEADERS_TIMEOUT.name, HEADERS_TIMEOUT.message, HEADERS_TIMEOUT),
   reset: throws('Error', SOCKET_RESET.message, SOCKET_RESET),
+  success: {},
 };
 
 function axiosError(name: string, message: string, fields: Record<string, Data>): Outcome {
@@ -56,11 +72,12 @@ export const axiosFailures: Failures = {
 
 export const gotFailures: Failures = {
   timeout: throws('TimeoutError', "Timeout awaiting 'request' for 1000ms", { code: 'ETIMEDOUT' }, 'RequestError'),
+  abort: throws('AbortError', 'This operation was aborted.', { code: 'ERR_ABORTED' }, 'RequestError'),
   reset: throws('RequestError', 'socket hang up', { code: 'ECONNRESET' }),
   status: (status) =>
     throws(
       'HTTPError',
-      `Response code ${status} (${statusText(status)})`,
+      `Request failed with status code ${status} (${statusText(status)})`,
       { code: 'ERR_NON_2XX_3XX_RESPONSE', response: responseOf(status) },
       'RequestError',
     ),
@@ -78,6 +95,7 @@ export const kyFailures: Failures = {
 
 export const ofetchFailures: Failures = {
   timeout: throws('FetchError', `<no response> [TimeoutError]: ${TIMEOUT_SIGNAL.message}`, { cause: TIMEOUT_SIGNAL }),
+  abort: throws('FetchError', `<no response> ${ABORTED.message}`, { cause: ABORTED }),
   reset: throws('FetchError', '<no response> fetch failed', {
     cause: { message: 'fetch failed', cause: SOCKET_RESET },
   }),

@@ -18,6 +18,8 @@ function pRetry(majors: RetryPolicy['majors'], given: Role, honoursFilter: boole
 
 const P_RETRY_CONTEXT: Role = { error: 'error', attemptNumber: 'attempt', retriesLeft: 'unknown' };
 
+const COCKATIEL_EXECUTE = '^{retry,wrap}().execute';
+
 const cockatiel = {
   needs: 'retry:0',
   count: { at: ['retry:1.maxAttempts'], once: [0] },
@@ -27,8 +29,11 @@ const cockatiel = {
 
 const tsRetryPromise = {
   work: ['0'],
-  count: retries('1.retries'),
-  callbacks: [{ at: '1.retryIf', args: ['error'] }],
+  count: { at: ['1.retries', '{customizeRetry,customizeDecorator}:0.retries'], once: [0] },
+  callbacks: [
+    { at: '1.retryIf', args: ['error'] },
+    { at: '{customizeRetry,customizeDecorator}:0.retryIf', args: ['error'] },
+  ],
   stopClasses: ['NotRetryableError'],
 } satisfies Partial<RetryPolicy>;
 
@@ -45,6 +50,7 @@ export const retryWrappers: Library[] = [
     wrappers: [
       { ...pRetry([0, 4], 'error', false), ignoresMessages: ['fetch failed'] },
       pRetry([5, 5], 'error', false),
+      // `shouldRetry` came in 6.2, and only the major version is read.
       pRetry([6, 6], 'error', true),
       pRetry([7, Infinity], P_RETRY_CONTEXT, true),
       pRetry('unknown', 'errorOrContext', true),
@@ -101,9 +107,11 @@ export const retryWrappers: Library[] = [
     name: 'cockatiel',
     packages: ['cockatiel'],
     wrappers: [
+      // A policy that starts from results lets errors through.
+      { match: COCKATIEL_EXECUTE, needs: '{handleWhenResult,handleResultType}:0', work: ['0'], optIn: true },
       {
         ...cockatiel,
-        match: '^{retry,wrap}().execute',
+        match: COCKATIEL_EXECUTE,
         work: ['0'],
         workArgs: [{ attempt: 'index', signal: 'unknown' }],
       },
@@ -114,8 +122,8 @@ export const retryWrappers: Library[] = [
     name: 'ts-retry-promise',
     packages: ['ts-retry-promise'],
     wrappers: [
-      { ...tsRetryPromise, match: '^retry' },
-      { ...tsRetryPromise, match: '^retryDecorator', returnsFunction: true },
+      { ...tsRetryPromise, match: '^{retry,customizeRetry()}' },
+      { ...tsRetryPromise, match: '^{retryDecorator,customizeDecorator()}', returnsFunction: true },
     ],
   },
   {
@@ -126,7 +134,7 @@ export const retryWrappers: Library[] = [
         match: '^{default,retryAsPromised}',
         work: ['0'],
         workArgs: [{ current: 'attempt' }],
-        count: { at: ['1.max', '1'], once: [1, undefined] },
+        count: { at: ['1.max', '1'], once: [0, 1, undefined] },
         allowList: '1.match',
       },
     ],
@@ -186,6 +194,8 @@ export const retryWrappers: Library[] = [
         count: { at: ['0.count', '0'], once: [0] },
         callbacks: [{ at: '0.delay', args: ['error', 'attempt'], awaited: true, stopsOn: 'throw' }],
       },
+      // The notifier works on a stream of errors, so what it lets through cannot be read.
+      { match: '^retryWhen', work: 'upstream', callbacks: [{ at: '0', args: ['operation'] }] },
     ],
     rejections: '^throwError',
   },
@@ -200,6 +210,8 @@ export const retryWrappers: Library[] = [
         callbacks: [
           { at: '*.while', args: ['error'], awaited: true },
           { at: '*.until', args: ['error'], awaited: true, stopsOn: 'truthy' },
+          { at: '{whileInput,recurWhile}:-1', args: ['error'] },
+          { at: '{untilInput,recurUntil}:-1', args: ['error'], stopsOn: 'truthy' },
         ],
         skipsUpstream: '{Effect.promise,^promise}',
       },

@@ -1,0 +1,308 @@
+import { describe, expect, test } from 'vitest';
+import { httpClients } from '../../src/catalog/libraries/http-clients.js';
+import { CLIENT_RETRY, FRESH_KEY, reportedWith, testFamily, UNCHECKED } from './snippets.js';
+
+const URL = `url + '/tickets'`;
+const KEY = `headers: { 'Idempotency-Key': key }`;
+const NEW_KEY = 'crypto.randomUUID()';
+const SIGNAL = 'signal: AbortSignal.timeout(500)';
+
+/** Loops that send again only on a given error or answer, and so show the shape in which a client fails. */
+const onError = (call, test) =>
+  `for (;;) { try { return await ${call}; } catch (error) { if (!(${test})) throw error; } }`;
+const onAnswer = (call, test) => `for (;;) { const answer = await ${call}; if (!(${test})) return answer; }`;
+
+const fetches = (more = '', client = 'fetch') => `${client}(${URL}, { method: 'POST', body: ticket, ${more} })`;
+const posts = (client, more = '') => `${client}.post(${URL}, { json: ticket, ${more} })`;
+const axiosPost = (more = '') => `axios.post(${URL}, ticket, { ${more} })`;
+const withAxios = (setup, more = '') =>
+  `const client = axios.create(); ${setup}; await client.post(${URL}, ticket, { ${more} })`;
+const axiosRetry = (options, more = '') => withAxios(`axiosRetry(client, { ${options} })`, more);
+const intercepted = (assignment) =>
+  withAxios(`axiosRetry(client);
+    client.interceptors.request.use((config) => { config.headers['Idempotency-Key'] ${assignment}; return config; })`);
+const rax = (options) => withAxios('rax.attach(client)', `raxConfig: { ${options} }`);
+const retried = (client, retry = '', more = '') =>
+  `await ${posts(client, `retry: { methods: ['POST'], ${retry} }, ${more}`)}`;
+const dispatched = (options) =>
+  `await ${fetches(`dispatcher: new RetryAgent(new Agent(), { ${options} })`, 'request')}`;
+const refetches = (options, more = '') =>
+  `const send = fetchRetry(fetch, { ${options} }); await ${fetches(more, 'send')}`;
+const chained = (calls) => `await superagent.post(${URL}).send(ticket)${calls}`;
+const MUTATION = 'gql`mutation { createTicket(input: $ticket) { id } }`';
+const QUERY = 'gql`query { tickets { id } }`';
+
+const KY = `import ky, { isHTTPError, isTimeoutError } from 'ky';`;
+
+testFamily(httpClients, {
+  fetch: {
+    [UNCHECKED]: {
+      'a reset is in the cause': onError(fetches(), `error.cause?.code === 'ECONNRESET'`),
+      'a timeout signal': onError(fetches(SIGNAL), `error.name === 'TimeoutError'`),
+      'a controller': onError(fetches('signal: new AbortController().signal'), `error.name === 'AbortError'`),
+      'a 5xx resolves': onAnswer(fetches(), '!answer.ok'),
+    },
+    cleared: {
+      'the error has no code': onError(fetches(), `error.code === 'ECONNRESET'`),
+      'a timeout signal is no AbortError': onError(fetches(SIGNAL), `error.name === 'AbortError'`),
+      'a 5xx does not throw': onError(fetches(), 'error.status >= 500'),
+      'refusals only': onAnswer(fetches(), 'answer.status === 429'),
+    },
+  },
+  'node-fetch': {
+    imports: `import fetch from 'node-fetch';`,
+    [UNCHECKED]: {
+      'a reset has a code': onError(fetches(), `error.code === 'ECONNRESET'`),
+      'a timeout signal is an AbortError': onError(fetches(SIGNAL), `error.name === 'AbortError'`),
+    },
+    cleared: { 'the error has no cause': onError(fetches(), `error.cause?.code === 'ECONNRESET'`) },
+  },
+  'cross-fetch': {
+    imports: `import { fetch } from 'cross-fetch';`,
+    [UNCHECKED]: { 'a timeout has a type': onError(fetches('timeout: 500'), `error.type === 'request-timeout'`) },
+    cleared: { 'a 5xx does not throw': onError(fetches(), 'error.status >= 500') },
+  },
+  'make-fetch-happen': {
+    imports: `import fetch from 'make-fetch-happen';`,
+    [UNCHECKED]: {
+      'a timeout has a code': onError(fetches('timeout: 500'), `error.code === 'FETCH_ERROR'`),
+      'a client with defaults': `const send = fetch.defaults({}); ${onError(fetches(SIGNAL, 'send'), `error.code === 'FETCH_ABORTED'`)}`,
+    },
+    cleared: { 'its own retries spare a POST': `await ${fetches('retry: { retries: 2 }')}` },
+  },
+  axios: {
+    imports: `import axios from 'axios';`,
+    [UNCHECKED]: {
+      'a timeout': onError(axiosPost(), `axios.isAxiosError(error) && error.code === 'ECONNABORTED'`),
+      'a signal cancels': onError(axiosPost(SIGNAL), 'axios.isCancel(error)'),
+      'a 5xx throws': onError(`axios({ url: ${URL}, method: 'post', data: ticket })`, 'error.response?.status >= 500'),
+      validateStatus: onAnswer(axiosPost('validateStatus: () => true'), 'answer.status >= 500'),
+    },
+    [CLIENT_RETRY]: {
+      'an interceptor that replays': withAxios(
+        'client.interceptors.response.use(null, (error) => client(error.config))',
+      ),
+    },
+    cleared: {
+      'a 5xx does not resolve': onAnswer(axiosPost(), 'answer.status >= 500'),
+      'nothing cancels without a signal': onError(axiosPost(), 'axios.isCancel(error)'),
+      'an interceptor that replays a 401': withAxios(`client.interceptors.response.use(null, (error) =>
+        error.response?.status === 401 ? client(error.config) : Promise.reject(error))`),
+    },
+  },
+  'axios-retry': {
+    imports: `import axios from 'axios'; import axiosRetry from 'axios-retry';`,
+    [CLIENT_RETRY]: {
+      'the defaults resend after a reset': axiosRetry(''),
+      isRetryableError: axiosRetry('retryCondition: axiosRetry.isRetryableError'),
+      'a timeout with a new deadline': axiosRetry(
+        `shouldResetTimeout: true, retryCondition: (error) => error.code === 'ECONNABORTED'`,
+      ),
+      'an async condition that gives no answer': axiosRetry(
+        'async retryCondition(error) { if (error.response?.status === 429) return true; }',
+      ),
+    },
+    [FRESH_KEY]: {
+      'an interceptor that overwrites the key': intercepted(`= ${NEW_KEY}`),
+      'onRetry overwrites the key': axiosRetry(
+        `onRetry(count, error, config) { config.headers['Idempotency-Key'] = ${NEW_KEY}; }`,
+        KEY,
+      ),
+    },
+    cleared: {
+      'a key': axiosRetry('', KEY),
+      'an interceptor that keeps the key': intercepted(`??= ${NEW_KEY}`),
+      'off for the request': axiosRetry('', `'axios-retry': { retries: 0 }`),
+      isIdempotentRequestError: axiosRetry('retryCondition: axiosRetry.isIdempotentRequestError'),
+      'a timeout has used up the deadline': axiosRetry(`retryCondition: (error) => error.code === 'ECONNABORTED'`),
+      'a condition that gives no answer': axiosRetry(
+        'retryCondition(error) { if (error.response?.status === 429) return true; }',
+      ),
+    },
+  },
+  'retry-axios': {
+    imports: `import axios from 'axios'; import * as rax from 'retry-axios';`,
+    [CLIENT_RETRY]: {
+      'POST listed': rax(`httpMethodsToRetry: ['POST']`),
+      'statuses do not limit resets': rax(`httpMethodsToRetry: ['POST'], statusCodesToRetry: [[429, 429]]`),
+      'an async filter is not awaited': rax('shouldRetry: async (error) => error.response?.status === 429'),
+    },
+    cleared: {
+      defaults: rax(''),
+      'the method in lower case': rax(`httpMethodsToRetry: ['post']`),
+      'one attempt': rax(`httpMethodsToRetry: ['POST'], retry: 0`),
+      'a filter replaces the list': rax(
+        `httpMethodsToRetry: ['POST'], shouldRetry(error) { if (error.response?.status === 429) return true; }`,
+      ),
+      'a hook that throws': rax(
+        `httpMethodsToRetry: ['POST'], async onRetryAttempt(error) { if (error.response?.status !== 429) throw error; }`,
+      ),
+    },
+  },
+  got: {
+    imports: `import got from 'got';`,
+    [CLIENT_RETRY]: {
+      'POST listed': retried('got'),
+      'statuses do not limit resets': retried('got', 'statusCodes: [429]'),
+      'a delay that follows the rules': retried('got', 'calculateDelay: ({ computedValue }) => computedValue / 10'),
+      'an exported client': `export const client = got.extend({ retry: { methods: ['GET', 'POST'] } });`,
+    },
+    [FRESH_KEY]: {
+      'beforeRequest overwrites the key': retried(
+        'got',
+        '',
+        `hooks: { beforeRequest: [(options) => { options.headers['idempotency-key'] = ${NEW_KEY}; }] }`,
+      ),
+    },
+    [UNCHECKED]: {
+      'a timeout': onError(posts('got'), `error.code === 'ETIMEDOUT'`),
+      'a controller': onError(posts('got', 'signal: new AbortController().signal'), `error.code === 'ERR_ABORTED'`),
+      throwHttpErrors: onAnswer(posts('got', 'throwHttpErrors: false'), 'answer.statusCode >= 500'),
+    },
+    cleared: {
+      'only a limit': `await ${posts('got', 'retry: { limit: 5 }')}`,
+      'one attempt': retried('got', 'limit: 0'),
+      'refusals only': retried('got', `statusCodes: [429], errorCodes: ['ECONNREFUSED']`),
+      'a delay of zero': retried(
+        'got',
+        'calculateDelay: ({ error }) => (error.response?.statusCode === 429 ? 100 : 0)',
+      ),
+      'beforeRequest keeps the key': retried(
+        'got',
+        '',
+        `hooks: { beforeRequest: [(options) => { options.headers['idempotency-key'] ??= ${NEW_KEY}; }] }`,
+      ),
+    },
+  },
+  ky: {
+    imports: KY,
+    [CLIENT_RETRY]: {
+      'POST listed': retried('ky'),
+      'a filter that gives no answer': retried('ky', 'shouldRetry() {}'),
+      'a filter for timeouts': retried('ky', 'shouldRetry: ({ error }) => isTimeoutError(error)'),
+    },
+    [FRESH_KEY]: {
+      'beforeRetry overwrites the key': retried(
+        'ky',
+        '',
+        `${KEY}, hooks: { beforeRetry: [({ request }) => { request.headers.set('Idempotency-Key', ${NEW_KEY}); }] }`,
+      ),
+    },
+    [UNCHECKED]: {
+      'a 5xx throws': onError(posts('ky'), 'isHTTPError(error)'),
+      throwHttpErrors: onAnswer(posts('ky', 'throwHttpErrors: false'), 'answer.status >= 500'),
+    },
+    cleared: {
+      'only a count': `await ${posts('ky', 'retry: 3')}`,
+      'a filter without the method': `await ${posts('ky', 'retry: { shouldRetry: () => true }')}`,
+      'an async filter': retried(
+        'ky',
+        'shouldRetry: async ({ error }) => isHTTPError(error) && error.response.status === 429',
+      ),
+      'a key': retried('ky', '', KEY),
+    },
+  },
+  ofetch: {
+    imports: `import { ofetch } from 'ofetch';`,
+    [CLIENT_RETRY]: {
+      'a count': `await ${fetches('retry: 2', 'ofetch')}`,
+      'a count on the client': `const send = ofetch.create({ retry: 2 }); await ${fetches('', 'send')}`,
+    },
+    [FRESH_KEY]: {
+      'onRequest overwrites the key': `await ${fetches(`retry: 2, onRequest({ options }) { options.headers.set('Idempotency-Key', ${NEW_KEY}); }`, 'ofetch')}`,
+    },
+    [UNCHECKED]: {
+      'a timeout is in the cause': onError(fetches('timeout: 500', 'ofetch'), `error.cause?.name === 'TimeoutError'`),
+    },
+    cleared: {
+      defaults: `await ${fetches('', 'ofetch')}`,
+      'true is no count': `await ${fetches('retry: true', 'ofetch')}`,
+      'refusals only': `await ${fetches('retry: 2, retryStatusCodes: [429]', 'ofetch')}`,
+    },
+  },
+  undici: {
+    imports: `import { Agent, fetch, request, RetryAgent } from 'undici';`,
+    [CLIENT_RETRY]: {
+      'POST listed': dispatched(`methods: ['POST']`),
+      'a closed socket': dispatched(`methods: ['POST'], statusCodes: [429], errorCodes: ['UND_ERR_SOCKET']`),
+    },
+    [UNCHECKED]: {
+      'request has the code on the error': onError(fetches('', 'request'), `error.code === 'UND_ERR_HEADERS_TIMEOUT'`),
+      'fetch has it in the cause': onError(fetches(), `error.cause?.code === 'UND_ERR_HEADERS_TIMEOUT'`),
+    },
+    cleared: {
+      defaults: dispatched(''),
+      'the method in lower case': dispatched(`methods: ['post']`),
+      'refusals only': dispatched(`methods: ['POST'], statusCodes: [429], errorCodes: ['ECONNREFUSED']`),
+      'a function replaces the lists': dispatched(
+        `methods: ['POST'], retry: (error, context, done) => done(error.statusCode === 429 ? null : error)`,
+      ),
+    },
+  },
+  'fetch-retry': {
+    imports: `import fetchRetry from 'fetch-retry';`,
+    [CLIENT_RETRY]: {
+      'the defaults resend after a reset': refetches(''),
+      'statuses do not limit resets': refetches('retryOn: [429]'),
+      'a function ignores the count': refetches('retries: 0, retryOn: (attempt, error) => error !== null'),
+    },
+    cleared: {
+      'one attempt': refetches('retries: 0'),
+      'an async function': refetches('retryOn: async (attempt, error, response) => response?.status === 429'),
+      'a key': refetches('', KEY),
+    },
+  },
+  superagent: {
+    imports: `import superagent from 'superagent';`,
+    [CLIENT_RETRY]: {
+      'a count': chained('.retry(2)'),
+      'an async filter is not awaited': chained('.retry(2, async (error) => error?.status === 429)'),
+    },
+    [UNCHECKED]: { 'a timeout': onError(`superagent.post(${URL}).send(ticket)`, 'error.timeout') },
+    cleared: {
+      defaults: chained(''),
+      'one attempt': chained('.retry(0)'),
+      'a filter': chained('.retry(2, (error, response) => response?.status === 429)'),
+      'a key': chained(`.set('Idempotency-Key', key).retry(2)`),
+    },
+  },
+  'Apollo Client': {
+    imports: `import { ApolloClient, gql } from '@apollo/client'; import { RetryLink } from '@apollo/client/link/retry';
+      const client = new ApolloClient({});`,
+    [CLIENT_RETRY]: {
+      'the defaults resend mutations': 'return new RetryLink()',
+      'a filter for any error': 'return new RetryLink({ attempts: { retryIf: (error) => !!error } })',
+    },
+    [UNCHECKED]: { 'a mutation': onError(`client.mutate({ mutation: ${MUTATION}, variables: { ticket } })`, 'error') },
+    cleared: {
+      'one attempt': 'return new RetryLink({ attempts: { max: 1 } })',
+      'an async filter': 'return new RetryLink({ attempts: { retryIf: async (error) => error.statusCode === 429 } })',
+      'a function': 'return new RetryLink({ attempts: (count, operation, error) => error.statusCode === 429 })',
+      'a query': onError(`client.query({ query: ${QUERY} })`, 'error'),
+    },
+  },
+  'graphql-request': {
+    imports: `import request, { gql, GraphQLClient } from 'graphql-request';`,
+    [UNCHECKED]: {
+      'a mutation': onError(`request({ url, document: ${MUTATION}, variables: { ticket } })`, 'error'),
+      'a client': `const client = new GraphQLClient(url); ${onError(`client.request(${MUTATION}, { ticket })`, 'error')}`,
+    },
+    cleared: { 'a query': onError(`request({ url, document: ${QUERY} })`, 'error') },
+  },
+});
+
+describe('ky, by installed version', () => {
+  const keyedIn = (parameter) =>
+    retried(
+      'ky',
+      '',
+      `hooks: { beforeRequest: [(${parameter}) => { request.headers.set('Idempotency-Key', ${NEW_KEY}); }] }`,
+    );
+
+  test.each([
+    ['1.14.3', 'runs beforeRequest for each attempt', keyedIn('request'), [FRESH_KEY]],
+    ['2.2.0', 'runs beforeRequest once', keyedIn('{ request }'), []],
+  ])('%s %s', async (version, _, code, rules) => {
+    expect(await reportedWith('ky', version, KY, code)).toEqual(rules);
+  });
+});
