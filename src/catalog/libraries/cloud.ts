@@ -21,7 +21,10 @@ function aws(service: string, packages: string[], ...calls: CallRow[]): Library 
     calls: [...calls, { match: '{Get,List,Describe,Head,Query,Scan,BatchGet}*Command', effect: 'read' }],
     failures: {
       status: (status) =>
-        throws('Error', statusText(status), { $fault: 'server', $metadata: { httpStatusCode: status } }),
+        throws('Error', statusText(status), {
+          $fault: status >= 500 ? 'server' : 'client',
+          $metadata: { httpStatusCode: status },
+        }),
     },
     standingRetries: [
       {
@@ -39,28 +42,30 @@ function aws(service: string, packages: string[], ...calls: CallRow[]): Library 
   };
 }
 
+/** Only FIFO queues and topics take a key, and the call need not show which kind it goes to. */
+const enqueues = (match: string): CallRow => ({ ...writes(match, 'queue'), key: 'by name' });
+
+const DYNAMO_UPDATE = operations('Update', 'UpdateItem');
+/** A condition that the first success can make false, as a test of a balance cannot, or one that cannot be read. */
+const ONE_TIME_CONDITION = /attribute_not_exists|\bNOT\b|<>|(?<![<>])=|\0/i;
+/** `ADD` converges on a set, so it counts only where the value is named like a number. */
+const ACCUMULATES = /list_append|[-+]\s*:|\bADD\s+\S+\s+:(?:inc|dec|one|amount|delta|count|qty|quantity)/i;
+
 export const cloud: Library[] = [
-  aws(
-    'SQS',
-    ['client-sqs'],
-    writes(operations('SendMessage', 'SendMessageBatch'), 'queue', '0.@key', '0.Entries.*.@key'),
-  ),
+  aws('SQS', ['client-sqs'], enqueues(operations('SendMessage', 'SendMessageBatch'))),
   aws(
     'SNS',
     ['client-sns'],
-    writes(operations('Publish', 'PublishBatch'), 'queue', '0.@key', '0.PublishBatchRequestEntries.*.@key'),
+    { ...writes(operations('Publish'), 'message'), needs: '0.PhoneNumber' },
+    enqueues(operations('Publish', 'PublishBatch')),
   ),
   aws('SES', ['client-ses', 'client-sesv2'], writes(operations('Send*Email'), 'message')),
   aws('EventBridge', ['client-eventbridge'], writes(operations('PutEvents'), 'queue')),
   aws(
     'DynamoDB',
     ['client-dynamodb', 'lib-dynamodb'],
-    { match: operations('Update', 'UpdateItem'), needs: '0.ConditionExpression', effect: 'converges' },
-    {
-      ...writes(operations('Update', 'UpdateItem'), 'database'),
-      needs: '0.UpdateExpression',
-      saying: /list_append|[-+]\s*:/,
-    },
+    { match: DYNAMO_UPDATE, effect: 'converges', needs: '0.ConditionExpression', saying: ONE_TIME_CONDITION },
+    { ...writes(DYNAMO_UPDATE, 'database'), needs: '0.UpdateExpression', saying: ACCUMULATES },
     { match: operations('Put', 'PutItem'), effect: 'converges', stake: 'database', key: ['0.Item.{id,pk,PK}'] },
     { match: operations('TransactWrite', 'TransactWriteItems'), effect: 'keyed', stake: 'database', key: ['0.@key'] },
   ),
@@ -77,16 +82,20 @@ export const cloud: Library[] = [
   {
     name: 'BigQuery',
     packages: ['@google-cloud/bigquery'],
-    calls: [writes('insert', 'database', '0.insertId', '0.*.insertId')],
+    calls: [writes('insert', 'database', '0.insertId', '0.0.insertId')],
   },
   {
     name: 'Azure Service Bus',
     packages: ['@azure/service-bus'],
-    calls: [writes('{sendMessages,scheduleMessages}', 'queue', '0.messageId', '0.*.messageId')],
+    calls: [writes('{sendMessages,scheduleMessages}', 'queue', '0.messageId', '0.0.messageId')],
   },
   {
     name: 'QStash',
     packages: ['@upstash/qstash'],
-    calls: [writes('{publish,publishJSON,enqueueJSON}', 'queue', '0.@key')],
+    calls: [
+      { match: '{publish,enqueue}{,JSON}', needs: '0.contentBasedDeduplication', effect: 'converges' },
+      writes('{publish,enqueue}{,JSON}', 'queue', '0.deduplicationId'),
+      writes('batch{,JSON}', 'queue', '0.*.deduplicationId'),
+    ],
   },
 ];

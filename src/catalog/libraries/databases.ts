@@ -2,7 +2,8 @@ import { throws } from '../failures.js';
 import type { CallRow, Failures, Library, Outcome } from '../types.js';
 
 const ROW_IDS = '{id,_id,@key}';
-const idsIn = (row: string): string[] => [`${row}.${ROW_IDS}`, `${row}.*.${ROW_IDS}`];
+/** The id of a row, or of the first in a list of rows. */
+const idsIn = (row: string): string[] => [`${row}.${ROW_IDS}`, `${row}.0.${ROW_IDS}`];
 
 const inserts = (match: string, key?: string[]): CallRow => ({ match, effect: 'write', stake: 'database', key });
 const converges = (match: string, key?: string[]): CallRow => ({ match, effect: 'converges', stake: 'database', key });
@@ -19,12 +20,12 @@ const prismaError = (code: string, message: string): Outcome =>
 
 const prisma: CallRow[] = [
   { ...converges('{createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.skipDuplicates' },
+  { ...inserts('*.{create,createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.data' },
+  { ...converges('update{,Many,ManyAndReturn}'), needs: '0.where.version' },
   {
-    ...inserts('*.{create,createMany,createManyAndReturn}', [`0.data.${ROW_IDS}`, ...idsIn('0.data.0')]),
-    needs: '0.data',
+    ...inserts('{update{,Many,ManyAndReturn},upsert}'),
+    needs: '0.{data,update}.*.{increment,decrement,multiply,divide,push}',
   },
-  { ...converges('{update,updateMany}'), needs: '0.where.version' },
-  { ...inserts('{update,updateMany,upsert}'), needs: '0.{data,update}.*.{increment,decrement,multiply,divide,push}' },
   { ...converges('upsert', [`0.where.${ROW_IDS}`]), needs: '0.where' },
 ];
 
@@ -36,15 +37,25 @@ const drizzle = builders(
 );
 
 const kysely = builders(
-  converges('{onConflict,onDuplicateKeyUpdate,orIgnore,orReplace,replaceInto,mergeInto}', idsIn('values:0')),
+  { match: '*().compile', effect: 'harmless' },
+  converges('{onConflict,onDuplicateKeyUpdate,*().ignore,orIgnore,orReplace,replaceInto,mergeInto}', idsIn('values:0')),
   inserts('insertInto().values', idsIn('values:0')),
   { match: 'selectFrom', effect: 'read' },
 );
 
+const MONGO_UPDATE = '{updateOne,updateMany,findOneAndUpdate,findByIdAndUpdate}';
+
+const mongoUpdates: CallRow[] = [
+  // A filter on a version, or on a mark that the update sets, matches only once.
+  { ...converges(MONGO_UPDATE), needs: '0.{version,__v}' },
+  { ...converges(MONGO_UPDATE), needs: '0.*.{$ne,$nin}' },
+  { ...inserts(MONGO_UPDATE), needs: '1.{$inc,$push,$mul}' },
+];
+
 const mongo: CallRow[] = [
   // The driver writes `_id` into the document it is given, so the same object cannot be inserted twice.
   { ...inserts('{insertOne,insertMany}', idsIn('0')), marksArgument: true },
-  { ...inserts('{updateOne,updateMany,findOneAndUpdate,findByIdAndUpdate}'), needs: '1.{$inc,$push,$mul}' },
+  ...mongoUpdates,
 ];
 
 const mongoFailures: Failures = {
@@ -78,14 +89,30 @@ export const databases: Library[] = [
   {
     name: 'Knex',
     packages: ['knex'],
-    calls: builders(
-      converges('{onConflict,upsert}', idsIn('insert:0')),
-      inserts('{insert,batchInsert}', idsIn('insert:0')),
-      inserts('{increment,decrement}'),
-    ),
+    calls: [
+      ...builders(
+        converges('{onConflict,upsert}', idsIn('{insert,upsert}:0')),
+        inserts('insert', idsIn('insert:0')),
+        inserts('batchInsert', idsIn('batchInsert:1')),
+        inserts('{increment,decrement}'),
+      ),
+      { match: 'raw', effect: 'sql' },
+    ],
     failures: { ...driverFailures, timeout: throws('KnexTimeoutError', 'Defined query timeout exceeded') },
   },
   { name: 'Kysely', packages: ['kysely'], calls: kysely, shapes: kysely, failures: driverFailures },
+  {
+    name: 'TypeORM',
+    packages: ['typeorm'],
+    calls: [
+      { match: 'create', effect: 'harmless' },
+      // An entity manager takes the entity's class before the row.
+      { ...inserts('insert', idsIn('-1')), needs: '0' },
+      inserts('{increment,decrement}'),
+      { match: 'query', effect: 'sql' },
+    ],
+    failures: driverFailures,
+  },
   {
     name: 'SQL drivers',
     packages: ['pg', 'mysql2', 'postgres'],
@@ -97,8 +124,14 @@ export const databases: Library[] = [
   {
     name: 'Mongoose',
     packages: ['mongoose'],
-    calls: [...mongo, inserts('create', idsIn('0'))],
+    // Unlike the driver, Mongoose copies what it is given.
+    calls: [inserts('{create,insertOne,insertMany}', idsIn('0')), ...mongoUpdates],
     failures: mongoFailures,
+  },
+  {
+    name: 'Firestore',
+    packages: ['@google-cloud/firestore', 'firebase-admin'],
+    calls: [inserts('collection().add'), converges('doc().{create,set}', ['doc:0'])],
   },
   {
     name: 'Supabase',
@@ -116,8 +149,11 @@ export const databases: Library[] = [
     name: 'Redis',
     packages: ['ioredis', 'redis', '@redis/client'],
     calls: [
-      inserts('{incr*,decr*,hincrby,hIncrBy,zincrby,zIncrBy,lpush,lPush,rpush,rPush,append,xadd,xAdd}'),
-      { match: '{set,setnx,setNX,sadd,sAdd}', effect: 'claim' },
+      inserts('{incr*,decr*,{h,z}{incr,Incr}*,{l,r}{push,Push}{,x,X},append}'),
+      // An entry with an id of the caller's is refused the second time.
+      { ...inserts('{xadd,xAdd}'), needs: '*', saying: /^\*$/ },
+      { match: 'publish', effect: 'write', stake: 'queue' },
+      { match: '{set,setnx,setNX,hsetnx,hSetNX,sadd,sAdd}', effect: 'claim' },
       { match: '{hget*,hGet*,sismember,sIsMember}', effect: 'read' },
     ],
     failures: { ...driverFailures, timeout: throws('Error', 'Command timed out') },

@@ -1,5 +1,5 @@
 import { statusText, throws } from '../failures.js';
-import type { CallRow, Library, Outcome } from '../types.js';
+import type { CallRow, Failures, Library, Outcome } from '../types.js';
 import { axiosFailures } from './http-failures.js';
 
 const sends = (match: string, ...key: string[]): CallRow => ({
@@ -14,11 +14,31 @@ const resendError = (statusCode: number | null, message: string): Outcome => ({
 });
 const resendUnanswered = resendError(null, 'Unable to fetch data. The request could not be resolved.');
 
-const slackRequestError = (reason: string): Outcome =>
-  throws('Error', `A request error occurred: ${reason}`, { code: 'slack_webapi_request_error' }, 'WebAPIRequestError');
+/** Slack's packages fail alike, under names of their own. */
+function slackFailures(className: string, code: string): Failures {
+  const unanswered = (reason: string): Outcome =>
+    throws(`${className}RequestError`, `A request error occurred: ${reason}`, { code: `${code}_request_error` });
+  return {
+    timeout: unanswered('The operation was aborted due to timeout'),
+    reset: unanswered('socket hang up'),
+    status: (statusCode) =>
+      throws(`${className}HTTPError`, `An HTTP protocol error occurred: statusCode = ${statusCode}`, {
+        code: `${code}_http_error`,
+        statusCode,
+      }),
+  };
+}
 
 const slackSends = sends('chat.{postMessage,postEphemeral,scheduleMessage}');
-const DISCORD_NONCE = '*.nonce';
+
+const mailSends = [{ ...sends('sendMail', '0.headers.@key'), needs: '0.headers.@key' }, sends('sendMail')];
+
+const telegramCalls: CallRow[] = [
+  { match: '{send,replyWith}{ChatAction,*Draft}', effect: 'harmless' },
+  sends('{send*,reply*,{forward,copy}Message{,s}}'),
+];
+
+const grammyUnanswered = throws('HttpError', "Network request for 'sendMessage' failed!");
 
 export const messaging: Library[] = [
   {
@@ -39,8 +59,9 @@ export const messaging: Library[] = [
   {
     name: 'Nodemailer',
     packages: ['nodemailer'],
-    calls: [sends('sendMail')],
-    shapes: [sends('sendMail')],
+    // SMTP has no key, but some relays read one from a header.
+    calls: mailSends,
+    shapes: mailSends,
     failures: {
       timeout: throws('Error', 'Timeout', { code: 'ETIMEDOUT', command: 'CONN' }),
       reset: throws('Error', 'Connection closed unexpectedly', { code: 'ECONNECTION', command: 'CONN' }),
@@ -48,23 +69,23 @@ export const messaging: Library[] = [
     },
   },
   { name: 'Postmark', packages: ['postmark'], calls: [sends('{sendEmail*,sendBulkEmail}')] },
-  { name: 'Twilio', packages: ['twilio'], calls: [sends('{messages,calls}.create')] },
+  { name: 'Mailgun', packages: ['mailgun.js'], calls: [sends('messages.create')] },
+  {
+    name: 'Twilio',
+    packages: ['twilio'],
+    calls: [sends('{messages,calls}.create')],
+    failures: {
+      timeout: axiosFailures.timeout,
+      reset: axiosFailures.reset,
+      status: (status) => throws('Error', statusText(status), { status }, 'RestException'),
+    },
+  },
   {
     name: 'Slack',
     packages: ['@slack/web-api', '@slack/bolt'],
     calls: [slackSends, sends('files.uploadV2'), { match: 'conversations.{history,replies}', effect: 'read' }],
     shapes: [slackSends],
-    failures: {
-      timeout: slackRequestError('timeout of 1000ms exceeded'),
-      reset: slackRequestError('socket hang up'),
-      status: (statusCode) =>
-        throws(
-          'Error',
-          `An HTTP protocol error occurred: statusCode = ${statusCode}`,
-          { code: 'slack_webapi_http_error', statusCode },
-          'WebAPIHTTPError',
-        ),
-    },
+    failures: slackFailures('WebAPI', 'slack_webapi'),
     standingRetries: [
       {
         match: '^WebClient',
@@ -83,23 +104,92 @@ export const messaging: Library[] = [
     name: 'Slack webhooks',
     packages: ['@slack/webhook'],
     calls: [sends('send')],
-    failures: { timeout: axiosFailures.timeout },
+    failures: slackFailures('IncomingWebhook', 'slack_webhook'),
+    standingRetries: [
+      {
+        match: '^IncomingWebhook',
+        retry: {
+          name: "Slack's webhook client",
+          options: { slot: '1' },
+          resends: ({ option }) => option('retryConfig') !== undefined && option('retryConfig.retries') !== 0,
+          optIns: ['retryConfig'],
+          cure: 'Remove `retryConfig`.',
+        },
+      },
+    ],
   },
   {
     name: 'discord.js',
     packages: ['discord.js'],
-    calls: [{ ...sends('{send,reply}', DISCORD_NONCE), needs: '*.enforceNonce' }, sends('send', '0.@key')],
-  },
-  {
-    name: 'grammY, Telegraf',
-    packages: ['grammy', 'telegraf'],
     calls: [
-      { match: '{sendChatAction,replyWithChatAction}', effect: 'harmless' },
-      sends('{send*,reply*,forwardMessage,copyMessage}'),
+      { match: '{*Shard,ShardClientUtil,shard}.send', effect: 'harmless' },
+      { ...sends('{send,reply}', '0.nonce'), needs: '0.enforceNonce' },
+      // No key is advised: webhooks and follow-ups take none. An interaction refuses a second `reply`.
+      sends('{send,followUp,Message.reply}'),
+    ],
+    standingRetries: [
+      {
+        match: '^Client',
+        builtIn: true,
+        retry: {
+          name: 'discord.js',
+          options: { slot: '0' },
+          resends: ({ option }) => !option('enforceNonce') && option('rest.retries') !== 0,
+          optIns: [],
+          cure: 'Pass `enforceNonce: true` to the client.',
+        },
+      },
     ],
   },
+  {
+    name: 'grammY',
+    packages: ['grammy'],
+    calls: telegramCalls,
+    failures: {
+      timeout: grammyUnanswered,
+      reset: grammyUnanswered,
+      status: (status) =>
+        throws('GrammyError', `Call to 'sendMessage' failed! (${status}: ${statusText(status)})`, {
+          error_code: status,
+          description: statusText(status),
+          parameters: {},
+        }),
+    },
+  },
+  {
+    name: 'Telegraf',
+    packages: ['telegraf'],
+    calls: telegramCalls,
+    failures: {
+      status(code) {
+        const description = statusText(code);
+        const fields = { code, description, response: { error_code: code, description } };
+        return throws('Error', `${code}: ${description}`, fields, 'TelegramError');
+      },
+    },
+  },
+  { name: 'node-telegram-bot-api', packages: ['node-telegram-bot-api'], calls: telegramCalls },
   { name: 'Novu', packages: ['@novu/api'], calls: [sends('trigger', '1', '0.transactionId')] },
-  { name: 'LINE', packages: ['@line/bot-sdk'], calls: [sends('pushMessage', '1')] },
-  { name: 'twitter-api-v2', packages: ['twitter-api-v2'], calls: [sends('{tweet,tweetThread,reply}')] },
-  { name: 'KafkaJS', packages: ['kafkajs'], calls: [{ match: '{send,sendBatch}', effect: 'write', stake: 'queue' }] },
+  {
+    name: 'LINE',
+    packages: ['@line/bot-sdk'],
+    calls: [
+      // The clients are named because an older one took the messages where these take the key.
+      sends(
+        '{MessagingApiClient,LineBotClient,fromChannelAccessToken}{(),}.{pushMessage,multicast,narrowcast,broadcast}',
+        '1',
+      ),
+    ],
+  },
+  {
+    name: 'twitter-api-v2',
+    packages: ['twitter-api-v2'],
+    calls: [sends('{tweet,tweetThread,reply,quote,sendDm*,createDmConversation}')],
+  },
+  { name: 'KafkaJS', packages: ['kafkajs'], calls: [{ ...sends('{send,sendBatch}'), stake: 'queue' }] },
+  {
+    name: 'NATS JetStream',
+    packages: ['@nats-io/jetstream'],
+    calls: [{ ...sends('publish', '2.msgID'), stake: 'queue' }],
+  },
 ];

@@ -1,10 +1,18 @@
 import { statusText, throws } from '../failures.js';
-import type { CallRow, Library } from '../types.js';
+import type { CallRow, Library, Outcome } from '../types.js';
 import { axiosFailures } from './http-failures.js';
 
-const stripeKey = ['1.idempotencyKey', '2.idempotencyKey'];
+const pays = (match: string, ...key: string[]): CallRow => ({
+  match,
+  effect: 'write',
+  stake: 'money',
+  key: key.length > 0 ? key : undefined,
+});
 
-const stripeError = (type: string, message: string, statusCode?: number): ReturnType<typeof throws> =>
+const stripeKeyAt = (options: number): string[] => [`${options}.idempotencyKey`, `${options}.headers.@key`];
+const stripeKey = [...stripeKeyAt(1), ...stripeKeyAt(2)];
+
+const stripeError = (type: string, message: string, statusCode?: number): Outcome =>
   throws('Error', message, { type, statusCode }, type, 'StripeError');
 
 function stripeStatusType(status: number): string {
@@ -13,23 +21,29 @@ function stripeStatusType(status: number): string {
 }
 
 const stripeCalls: CallRow[] = [
-  { match: 'paymentIntents.create', needs: '0.confirm', effect: 'write', stake: 'money', key: stripeKey },
-  {
-    match: '{charges.create,refunds.create,transfers.create,payouts.create,subscriptions.create,invoiceItems.create}',
-    effect: 'write',
-    stake: 'money',
-    key: stripeKey,
-  },
-  {
-    match: '{transfers.createReversal,customers.createBalanceTransaction}',
-    effect: 'write',
-    stake: 'money',
-    key: ['2.idempotencyKey'],
-  },
+  { ...pays('paymentIntents.create', ...stripeKey), needs: '0.confirm' },
+  pays(
+    `{charges,refunds,transfers,payouts,topups,subscriptions,invoiceItems,creditNotes,creditGrants,outboundPayments,
+      outboundTransfers,inboundTransfers}.create`,
+    ...stripeKey,
+  ),
+  pays('{transfers.createReversal,customers.createBalanceTransaction,applicationFees.createRefund}', ...stripeKeyAt(2)),
+  pays('meterEvents.create', '0.identifier', ...stripeKey),
   { match: '{paymentIntents,customers,invoices}.create', effect: 'write', key: stripeKey },
   { match: 'invoices.sendInvoice', effect: 'write', stake: 'message', key: stripeKey },
-  { match: 'meterEvents.create', effect: 'write', stake: 'money', key: ['0.identifier', ...stripeKey] },
 ];
+
+// Adyen gives network failures an invented status.
+const adyenUnanswered = throws('ApiException', 'socket hang up', { statusCode: 500 });
+
+const ccxtError = (name: string, message: string): Outcome =>
+  throws(name, message, {}, 'NetworkError', 'OperationFailed', 'BaseError');
+
+function ccxtStatusError(status: number): Outcome {
+  return ccxtError(status === 504 ? 'RequestTimeout' : 'ExchangeNotAvailable', `${status} ${statusText(status)}`);
+}
+
+const VIEM_SENDS = '{sendTransaction{,Sync},writeContract{,Sync},deployContract}';
 
 export const payments: Library[] = [
   {
@@ -53,7 +67,10 @@ export const payments: Library[] = [
     name: 'Square',
     packages: ['square'],
     calls: [
-      { match: '{payments.create,refunds.refundPayment}', effect: 'write', stake: 'money', key: ['0.idempotencyKey'] },
+      pays(
+        '{payments.create,refunds.refundPayment,giftCards.activities.create,terminal.checkouts.create}',
+        '0.idempotencyKey',
+      ),
       {
         match: '{orders,customers,invoices,subscriptions,bookings}.create',
         effect: 'write',
@@ -65,77 +82,66 @@ export const payments: Library[] = [
     name: 'Adyen',
     packages: ['@adyen/api-library'],
     calls: [
-      {
-        match: '{PaymentsApi.payments,captureAuthorisedPayment,refundCapturedPayment}',
-        effect: 'write',
-        stake: 'money',
-        key: ['1.idempotencyKey', '2.idempotencyKey'],
-      },
+      pays('PaymentsApi.payments', '1.idempotencyKey'),
+      pays('{captureAuthorisedPayment,refundCapturedPayment}', '2.idempotencyKey'),
       { match: '{paymentMethods,cardDetails}', effect: 'read' },
     ],
+    failures: { timeout: adyenUnanswered, reset: adyenUnanswered },
   },
   {
     name: 'PayPal',
     packages: ['@paypal/paypal-server-sdk'],
     calls: [
-      {
-        match: '{captureAuthorizedPayment,refundCapturedPayment,createSubscription,captureSubscription}',
-        effect: 'write',
-        stake: 'money',
-        key: ['0.paypalRequestId'],
-      },
+      pays(
+        '{captureAuthorizedPayment,refundCapturedPayment,createSubscription,captureSubscription}',
+        '0.paypalRequestId',
+      ),
       { match: 'createOrder', effect: 'write', key: ['0.paypalRequestId'] },
+      { match: '{captureOrder,authorizeOrder}', effect: 'keyed', stake: 'money', key: ['0.paypalRequestId'] },
     ],
   },
   {
     name: 'Mollie',
     packages: ['@mollie/api-client'],
     calls: [
-      {
-        match: '{payments,paymentRefunds,customerSubscriptions,customerPayments}.create',
-        effect: 'write',
-        stake: 'money',
-        key: ['0.idempotencyKey'],
-      },
-      { match: 'customers.create', effect: 'write', key: ['0.idempotencyKey'] },
+      pays(
+        `{payments,paymentRefunds,paymentCaptures,orderRefunds,customerSubscriptions,customerPayments,
+          balanceTransfers}.create`,
+        '0.idempotencyKey',
+      ),
+      { match: '{customers,orders,paymentLinks}.create', effect: 'write', key: ['0.idempotencyKey'] },
     ],
   },
   {
     name: 'Mercado Pago',
     packages: ['mercadopago'],
     calls: [
-      {
-        match: '{Payment,Order,PaymentRefund}{(),}.create',
-        effect: 'write',
-        stake: 'money',
-        key: ['0.requestOptions.idempotencyKey', 'MercadoPagoConfig:0.options.idempotencyKey'],
-      },
+      pays(
+        '{{Payment,Order,PaymentRefund}{(),}.create,Order{(),}.refund}',
+        '0.requestOptions.idempotencyKey',
+        'MercadoPagoConfig:0.options.idempotencyKey',
+      ),
     ],
   },
   {
     name: 'Braintree',
     packages: ['braintree'],
     calls: [
-      {
-        match: 'transaction.{sale,credit,refund,submitForPartialSettlement}',
-        effect: 'write',
-        stake: 'money',
-        key: ['*.apiRequestKey'],
-      },
+      pays('transaction.{sale,credit}', '0.apiRequestKey'),
+      pays('transaction.refund', '1.apiRequestKey'),
+      pays('transaction.submitForPartialSettlement', '2.apiRequestKey'),
     ],
   },
   {
     name: 'Plaid',
     packages: ['plaid'],
     calls: [
-      {
-        match: `{transferAuthorizationCreate,transferRefundCreate,transferRecurringCreate,transferLedgerDeposit,
-          transferLedgerWithdraw,walletTransactionExecute}`,
-        effect: 'write',
-        stake: 'money',
-        key: ['0.idempotency_key'],
-      },
-      { match: 'transferCreate', effect: 'write', stake: 'money', key: ['0.authorization_id'] },
+      pays(
+        `{transfer{Authorization,Refund,Recurring}Create,transferLedger{Deposit,Withdraw,Distribute},bankTransferCreate,
+          walletTransactionExecute,paymentInitiation{ConsentPaymentExecute,PaymentReverse}}`,
+        '0.idempotency_key',
+      ),
+      pays('transferCreate', '0.authorization_id'),
       { match: '{*Get,*List}', effect: 'read' },
     ],
     failures: axiosFailures,
@@ -144,40 +150,55 @@ export const payments: Library[] = [
     name: 'Xero',
     packages: ['xero-node'],
     calls: [
-      { match: '{createPayment,createBankTransfer}', effect: 'write', stake: 'money', key: ['2'] },
-      { match: 'create{Payments,BatchPayment,ManualJournals}', effect: 'write', stake: 'money', key: ['3'] },
-      { match: 'create{Invoices,BankTransactions,CreditNotes}', effect: 'write', stake: 'money', key: ['4'] },
-      { match: 'create{Quotes,PurchaseOrders}', effect: 'write', stake: 'money', key: ['3'] },
-      { match: 'createContacts', effect: 'write', key: ['3'] },
+      pays('create{Payment,BankTransfer}', '2'),
+      pays('create{Payments,BatchPayment,ManualJournals,RepeatingInvoices}', '3'),
+      pays('create{Invoices,BankTransactions,CreditNotes,CreditNoteAllocation}', '4'),
+      { match: 'create{Contacts,Quotes,PurchaseOrders}', effect: 'write', key: ['3'] },
+      { match: 'emailInvoice', effect: 'write', stake: 'message', key: ['3'] },
     ],
   },
   {
     name: 'ccxt',
     packages: ['ccxt'],
-    calls: [{ match: 'create{,Market*,Limit*}Order', effect: 'write', stake: 'money', key: ['*.@key'] }],
+    calls: [
+      // The key is in `params`, which comes last: its place varies by method, and its name by exchange.
+      pays('createMarket{Buy,Sell}Order{,WithCost}', '2.@key'),
+      pays('create{Limit{Buy,Sell}Order,MarketOrderWithCost}', '3.@key'),
+      pays('create{Limit,Market,StopMarket}Order', '4.@key'),
+      pays('create{,PostOnly,ReduceOnly,StopLimit}Order', '5.@key'),
+      pays('create{Stop,Trigger,StopLoss,TakeProfit}Order', '6.@key'),
+      pays('createOrders', '0.*.params.@key'),
+      { ...pays('{withdraw,transfer}'), key: 'by name' },
+    ],
+    failures: {
+      timeout: ccxtError('RequestTimeout', 'request timed out (10000 ms)'),
+      reset: ccxtError('NetworkError', 'fetch failed'),
+      status: ccxtStatusError,
+    },
   },
   {
     name: 'ethers',
     packages: ['ethers'],
-    calls: [
-      { match: 'sendTransaction', effect: 'write', stake: 'money', key: ['0.nonce'] },
-      { match: 'broadcastTransaction', effect: 'converges' },
-    ],
+    calls: [pays('sendTransaction', '0.nonce'), { match: 'broadcastTransaction', effect: 'converges' }],
   },
   {
     name: 'viem',
     packages: ['viem'],
     calls: [
-      { match: '{sendTransaction,writeContract}', effect: 'write', stake: 'money', key: ['0.nonce'] },
-      { match: 'sendRawTransaction', effect: 'converges' },
+      // An action imported on its own takes the client first.
+      pays(`^${VIEM_SENDS}`, '1.nonce'),
+      pays(VIEM_SENDS, '0.nonce'),
+      { match: 'sendRawTransaction{,Sync}', effect: 'converges' },
     ],
   },
   {
     name: 'Solana',
     packages: ['@solana/web3.js'],
     calls: [
-      { match: 'sendTransaction', needs: '1.0', effect: 'write', stake: 'money' },
-      { match: 'sendRawTransaction', effect: 'write', stake: 'money', builtBy: 'Transaction' },
+      // Given signers, the library signs anew under the latest blockhash.
+      { ...pays('sendTransaction'), needs: '1.0' },
+      pays('sendAndConfirmTransaction'),
+      { ...pays('{sendRawTransaction,sendAndConfirmRawTransaction}'), builtBy: 'Transaction' },
     ],
   },
 ];

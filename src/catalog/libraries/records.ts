@@ -11,7 +11,8 @@ const octokitError = (status: number, message: string, answered = false): Outcom
   throws('HttpError', message, { status, response: answered ? responseOf(status) : undefined }, 'RequestError');
 
 const octokitWrites = creates(`{issues.create,issues.createComment,pulls.createReview,pulls.createReviewComment,
-  pulls.createReplyForReviewComment,gists.create,actions.createWorkflowDispatch,repos.createDispatchEvent}`);
+  pulls.createReplyForReviewComment,gists.create,actions.createWorkflowDispatch,repos.createDispatchEvent,
+  repos.createCommitComment,repos.createDeployment}`);
 
 const octokit = {
   calls: [
@@ -63,7 +64,11 @@ export const records: Library[] = [
     packages: ['@linear/sdk'],
     calls: [
       { match: 'createAttachment', effect: 'converges' },
-      creates('create*', '0.id'),
+      creates(
+        'create{Issue,Comment,Document,{Project,Initiative}{,Update},ProjectMilestone,Customer{,Need},AgentActivity}',
+        '0.id',
+      ),
+      creates('createIssueBatch', '0.issues.*.id'),
       { match: '{issue,issues,comments,issueSearch}', effect: 'read' },
     ],
   },
@@ -84,8 +89,10 @@ export const records: Library[] = [
     name: 'HubSpot',
     packages: ['@hubspot/api-client'],
     calls: [creates('{basicApi,batchApi}.create'), { match: 'searchApi.doSearch', effect: 'read' }],
+    failures: { status: (code) => throws('Error', statusText(code), { code }) },
   },
   { name: 'jsforce', packages: ['jsforce'], calls: [creates('{create,insert}')] },
+  { name: 'Airtable', packages: ['airtable'], calls: [creates('create')] },
   {
     name: 'Notion',
     packages: ['@notionhq/client'],
