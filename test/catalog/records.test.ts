@@ -1,0 +1,99 @@
+import { records } from '../../src/catalog/libraries/records.js';
+import { testFamily } from './write-table.js';
+
+const octokit = (options: string) => `import { Octokit } from 'octokit'; const api = new Octokit(${options});`;
+
+testFamily(records, {
+  Octokit: [
+    {
+      setup: `import { Octokit } from '@octokit/rest'; const api = new Octokit();`,
+      keyless: ['api.rest.issues.create({ title: text })', 'api.repos.createDeployment({ ref: text })'],
+      perhapsKeyed: ['api.graphql("mutation { addComment(input: $input) { clientMutationId } }", { text })'],
+      safe: [
+        'api.pulls.create({ head: text })',
+        'api.issues.addLabels({ labels: [text] })',
+        'api.markdown.render({ text })',
+        'api.graphql("query { viewer { login } }")',
+      ],
+      retriedIf: ['error.status === 500 && !error.response'],
+      sparedIf: ['error.status === 403'],
+    },
+    { setup: `import { github } from './unread.js';`, keyless: ['github.rest.issues.createComment({ body: text })'] },
+  ],
+  'Octokit with built-in retries': {
+    setup: octokit('{ retry: { enabled: false } }'),
+    keyless: ['api.rest.issues.createComment({ body: text })'],
+    safe: ['api.rest.issues.get({ issue_number: amount })'],
+    resending: [
+      ['strict', octokit('{ auth: "token" }')],
+      ['recommended', octokit('{ request: { retries: 5 } }')],
+    ],
+  },
+  Linear: {
+    setup: `import { LinearClient } from '@linear/sdk'; const api = new LinearClient({});`,
+    keyed: [
+      'api.createIssue({ title: text«, id: KEY» })',
+      'api.createProjectUpdate({ body: text«, id: KEY» })',
+      'api.createIssueBatch({ issues: [{ title: text«, id: KEY» }] })',
+    ],
+    safe: ['api.createAttachment({ issueId: id, url: text })', 'api.user(id).createdIssues({ first: 5 })'],
+  },
+  'jira.js': {
+    setup: `import { Version3Client } from 'jira.js'; const api = new Version3Client({});`,
+    keyless: [
+      'api.issues.createIssue({ fields: { summary: text } })',
+      'api.issueWorklogs.addWorklog({ comment: text })',
+    ],
+    safe: [
+      'api.issues.bulkFetchIssues({ issueIdsOrKeys: [id] })',
+      'api.issues.getCreateIssueMeta({ projectIds: [id] })',
+    ],
+  },
+  Zendesk: {
+    setup: `import { createClient } from 'node-zendesk'; const api = createClient({});`,
+    keyless: ['api.tickets.create({ ticket: { subject: text } })'],
+    safe: ['api.users.createOrUpdate({ user: { email: text } })'],
+  },
+  HubSpot: {
+    setup: `import { Client } from '@hubspot/api-client'; const { crm } = new Client({});`,
+    keyless: ['crm.deals.basicApi.create({ properties: { amount } })'],
+    safe: ['crm.deals.searchApi.doSearch({ query: text })', 'crm.contacts.batchApi.upsert({ inputs: [{ id }] })'],
+    retriedIf: ['error.code >= 500'],
+    sparedIf: ['error.code === 429'],
+  },
+  jsforce: {
+    setup: `import { Connection } from 'jsforce'; const api = new Connection({});`,
+    keyless: ['api.sobject("Case").create({ Subject: text })', 'api.insert("Case", { Subject: text })'],
+    safe: ['api.sobject("Case").upsert({ Ref__c: id }, "Ref__c")'],
+  },
+  Airtable: {
+    setup: `import Airtable from 'airtable'; const base = new Airtable({}).base('app');`,
+    keyless: ['base("Tasks").create([{ fields: { text } }])'],
+    safe: ['base("Tasks").update(id, { text })'],
+  },
+  Notion: {
+    setup: `import { Client } from '@notionhq/client'; const api = new Client({});`,
+    keyless: ['api.pages.create({ parent: { page_id: id } })', 'api.blocks.children.append({ block_id: id })'],
+    safe: ['api.dataSources.query({ data_source_id: id })'],
+    retriedIf: ['error.code === "notionhq_client_request_timeout"'],
+    sparedIf: ['error.code === "rate_limited"'],
+  },
+  'Google APIs': {
+    setup: `import { google } from 'googleapis'; import { sheets } from '@googleapis/sheets';
+      const [gmail, calendar, drive] = [google.gmail('v1'), google.calendar('v3'), google.drive('v3')];
+      const { values } = sheets('v4').spreadsheets;`,
+    keyed: [
+      'calendar.events.insert({ requestBody: { summary: text«, id: KEY» } })',
+      'calendar.events.insert({ requestBody: { conferenceData: { createRequest: { requestId: id } } } })',
+      'drive.files.create({ resource: { name: text«, id: KEY» } })',
+      'drive.drives.create({ requestBody: { name: text }«, requestId: KEY» })',
+    ],
+    keyless: ['gmail.users.messages.send({ requestBody: { raw: text } })', 'values.append({ range: text })'],
+    safe: ['values.update({ range: text })', 'gmail.users.drafts.send({ requestBody: { id } })'],
+  },
+  Replicate: {
+    setup: `import Replicate from 'replicate'; const api = new Replicate();`,
+    keyless: ['api.trainings.create("owner", "model", id, { destination: text })'],
+    safe: ['api.predictions.create({ version: id, input: { text } })'],
+  },
+});
