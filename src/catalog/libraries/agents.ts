@@ -1,7 +1,10 @@
 import { throws } from '../failures.js';
-import type { Library } from '../types.js';
+import type { CallRow, Library } from '../types.js';
 
-const MCP_CALL_TOOL = ['CallToolRequestSchema', 'tools/call'];
+/** The protocol has no field for a key, so one travels in the arguments or in `_meta`. */
+const mcpCalls: CallRow[] = [
+  { match: 'callTool', effect: 'write', key: ['0.arguments.@key', '0._meta.@key'], namedBy: '0.name' },
+];
 
 export const agents: Library[] = [
   {
@@ -11,11 +14,12 @@ export const agents: Library[] = [
       { match: '^{tool,dynamicTool}', body: ['0.execute'] },
       { match: '^{generateText,streamText,*Agent}', body: ['0.tools.*.execute'] },
     ],
+    calls: [{ match: '^{generate,stream}{Text,Object}', effect: 'harmless' }],
     generators: [{ match: '^{generateId,createIdGenerator()}' }],
   },
   {
     name: 'OpenAI Agents',
-    packages: ['@openai/agents', '@openai/agents-core'],
+    packages: ['@openai/agents', '@openai/agents-core', '@openai/agents-realtime'],
     tools: [{ match: '^tool', body: ['0.execute'] }],
   },
   {
@@ -26,6 +30,7 @@ export const agents: Library[] = [
       { match: '^{zod,standard}{,Responses}Function', body: ['0.function'] },
     ],
     calls: [
+      // The `idempotencyKey` request option is accepted, but never sent.
       { match: '{batches,fineTuning.jobs,threads.messages}.create', effect: 'write' },
       { match: '{create,parse,stream,generate}', effect: 'harmless' },
     ],
@@ -34,7 +39,7 @@ export const agents: Library[] = [
     name: 'Anthropic',
     packages: ['@anthropic-ai/sdk'],
     tools: [
-      { match: '^beta*Tool', body: ['0.run'] },
+      { match: '^beta{,Zod,StandardSchema}Tool', body: ['0.run'] },
       { match: 'toolRunner', body: ['0.tools.*.run'] },
     ],
     calls: [
@@ -82,14 +87,14 @@ export const agents: Library[] = [
     ],
   },
   {
-    name: 'MCP SDK',
-    packages: ['@modelcontextprotocol/sdk', '@modelcontextprotocol/server', '@modelcontextprotocol/client'],
+    name: 'MCP SDK 1',
+    packages: ['@modelcontextprotocol/sdk'],
     tools: [
       { match: '{tool,registerTool}', body: ['-1'] },
       { match: 'registerToolTask', body: ['2.createTask'] },
-      { match: 'setRequestHandler', body: ['-1'], firstArgument: MCP_CALL_TOOL },
+      { match: 'setRequestHandler', body: ['-1'], firstArgument: ['CallToolRequestSchema'] },
     ],
-    calls: [{ match: 'callTool', effect: 'write', key: ['0.arguments.@key', '0._meta.@key'], namedBy: '0.name' }],
+    calls: mcpCalls,
     failures: {
       timeout: throws('McpError', 'MCP error -32001: Request timed out', { code: -32001 }),
       reset: throws('McpError', 'MCP error -32000: Connection closed', { code: -32000 }),
@@ -97,11 +102,42 @@ export const agents: Library[] = [
     },
   },
   {
+    name: 'MCP SDK 2',
+    packages: ['@modelcontextprotocol/server', '@modelcontextprotocol/client'],
+    tools: [
+      { match: 'registerTool', body: ['2'] },
+      { match: 'setRequestHandler', body: ['-1'], firstArgument: ['tools/call'] },
+    ],
+    calls: mcpCalls,
+    failures: {
+      timeout: throws('SdkError', 'Request timed out', { code: 'REQUEST_TIMEOUT' }),
+      reset: throws('SdkError', 'Connection closed', { code: 'CONNECTION_CLOSED' }),
+      answersOverHttp: false,
+    },
+  },
+  {
     name: 'fastmcp',
     packages: ['fastmcp'],
-    tools: [{ match: '{addTool,addTools}', body: ['0.execute', '0.*.execute'] }],
+    tools: [
+      { match: 'addTool', body: ['0.execute'] },
+      { match: 'addTools', body: ['0.*.execute'] },
+    ],
   },
-  { name: 'Mastra', packages: ['@mastra/core'], tools: [{ match: '^createTool', body: ['0.execute'] }] },
+  {
+    name: 'Mastra',
+    packages: ['@mastra/core'],
+    tools: [{ match: '^createTool', body: ['0.execute'] }],
+    wrappers: [
+      {
+        match: '^createStep',
+        needs: '0.retries',
+        work: ['0.execute'],
+        returnsFunction: true,
+        count: { at: ['0.retries'], once: [0] },
+        stopClasses: ['MastraNonRetryableError'],
+      },
+    ],
+  },
   {
     name: 'Genkit',
     packages: ['genkit', '@genkit-ai/ai'],

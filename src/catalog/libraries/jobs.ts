@@ -1,9 +1,17 @@
-import type { Library } from '../types.js';
+import type { CallRow, JobEngine, Library, Pattern, Slot } from '../types.js';
+import { fetchFailures } from './http-failures.js';
 
 /** In the patterns of this file, `handler` stands for any argument that the engine passes to its handler. */
 
 const inEarlierStep = (step: string): string => `Make the key in an earlier \`${step}\` and use its result.`;
 const fromJob = (id: string): string => `Build the key from \`${id}\`, or have the producer put one in the payload.`;
+
+const enqueues = (match: Pattern, ...key: Slot[]): CallRow => ({ match, effect: 'write', stake: 'queue', key });
+
+const temporalActivity = {
+  stopClasses: ['ApplicationFailure.nonRetryable'],
+  cure: 'Make the key in the workflow and pass it to the activity, or build it from the run id and `activityId`.',
+} satisfies Partial<JobEngine>;
 
 export const jobs: Library[] = [
   {
@@ -17,12 +25,13 @@ export const jobs: Library[] = [
       cure: inEarlierStep('step.run'),
     },
     perAttempt: '^handler.{attempt,requestId}',
+    calls: [enqueues('send', '0.id', '0.0.id')],
   },
   {
     name: 'Trigger.dev',
     packages: ['@trigger.dev/sdk'],
     jobs: {
-      handlers: [{ match: '^{task,schemaTask,schedules.task}', body: ['0.run'] }],
+      handlers: [{ match: '^{task,schemaTask,toolTask,schedules.task}', body: ['0.run'] }],
       count: { at: ['0.retry.maxAttempts'], once: [1] },
       stopClasses: ['AbortTaskRunError'],
       cure: 'Build the key from `ctx.run.id`, or with `idempotencyKeys.create` from a stable text.',
@@ -33,57 +42,74 @@ export const jobs: Library[] = [
         work: ['0'],
         workArgs: [{ attempt: 'attempt' }],
         count: { at: ['1.maxAttempts'], once: [1] },
+        stopClasses: ['AbortTaskRunError'],
+      },
+    ],
+    http: { request: '^retry.fetch' },
+    failures: fetchFailures,
+    clientRetries: [
+      {
+        name: '`retry.fetch`',
+        options: { setting: '' },
+        // Any method is resent after any failure, unless the user has replaced the policy for that failure.
+        resends: ({ option, failure }) =>
+          !option({ timeout: 'retry.timeout', reset: 'retry.connectionError', status: 'retry.byStatus' }[failure]),
+        optIns: [],
+        cure: 'Send an idempotency key with the write, or use plain `fetch`.',
       },
     ],
     generators: [{ match: '^idempotencyKeys.create', when: { slot: '1.scope', is: 'attempt' } }],
     perAttempt: 'ctx.attempt.{number,startedAt,id}',
     calls: [
       { match: '^idempotencyKeys.create', effect: 'harmless' },
-      { match: '^tasks.{trigger,triggerAndWait}', effect: 'write', stake: 'queue', key: ['2.@key'], keyIsScoped: true },
-      { match: '{trigger,triggerAndWait}', effect: 'write', stake: 'queue', key: ['1.@key'], keyIsScoped: true },
+      { ...enqueues('^tasks.{trigger,triggerAndWait}', '2.@key'), keyIsScoped: true },
+      { ...enqueues('{trigger,triggerAndWait}', '1.@key'), keyIsScoped: true },
     ],
   },
   {
     name: 'Temporal',
     packages: ['@temporalio/worker'],
-    jobs: {
-      handlers: [{ match: '^Worker.create', body: ['0.activities.*'] }],
-      stopClasses: ['ApplicationFailure.nonRetryable'],
-      cure: 'Make the key in the workflow and pass it to the activity, or build it from the run id and `activityId`.',
-    },
+    jobs: { ...temporalActivity, handlers: [{ match: '^Worker.create', body: ['0.activities.*'] }] },
   },
   {
     name: 'Temporal',
     packages: ['@temporalio/activity'],
-    jobs: {
-      handlers: [],
-      exportsOfImporter: true,
-      stopClasses: ['ApplicationFailure.nonRetryable'],
-      cure: 'Make the key in the workflow and pass it to the activity, or build it from the run id and `activityId`.',
-    },
+    jobs: { ...temporalActivity, handlers: [], exportsOfImporter: true },
     perAttempt: '{activityInfo(),info}.{attempt,currentAttemptScheduledTimestampMs,taskToken}',
   },
   { name: 'Temporal', packages: ['@temporalio/workflow'], generators: [{ match: '^uuid4' }] },
+  { name: 'Temporal', packages: ['@temporalio/client'], calls: [enqueues('workflow.{start,execute}', '1.workflowId')] },
   {
-    name: 'BullMQ, Bull',
-    packages: ['bullmq', 'bull'],
+    name: 'BullMQ',
+    packages: ['bullmq', '@nestjs/bullmq'],
     jobs: {
-      handlers: [
-        { match: '^Worker', body: ['1'] },
-        { match: 'process', body: ['-1'] },
-      ],
+      handlers: [{ match: '^Worker', body: ['1'] }],
+      subclasses: { match: '^WorkerHost', method: 'process' },
       stopClasses: ['UnrecoverableError'],
       cure: fromJob('job.id'),
     },
     perAttempt: '^handler.{attemptsMade,attemptsStarted,processedOn}',
-    calls: [{ match: 'add', effect: 'write', stake: 'queue', key: ['2.jobId', '2.deduplication.id'] }],
+    calls: [enqueues('^FlowProducer{(),}.add', '0.opts.jobId'), enqueues('add', '2.jobId', '2.deduplication.id')],
+  },
+  {
+    name: 'Bull',
+    packages: ['bull'],
+    jobs: { handlers: [{ match: 'process', body: ['-1'] }], cure: fromJob('job.id') },
+    perAttempt: '^handler.{attemptsMade,processedOn}',
+    // The job's name is optional, and moves the options one place on.
+    calls: [
+      { ...enqueues('add', '2.jobId'), needs: '2' },
+      { ...enqueues('add', '2.jobId'), needs: '0', saying: /\w/ },
+      enqueues('add', '1.jobId'),
+    ],
   },
   {
     name: 'pg-boss',
     packages: ['pg-boss'],
     jobs: { handlers: [{ match: 'work', body: ['-1'] }], cure: fromJob('job.id') },
     perAttempt: '^handler{,.*}.retryCount',
-    calls: [{ match: 'send', effect: 'write', stake: 'queue', key: ['2.{id,singletonKey}'] }],
+    // On a standard queue, `singletonKey` alone deduplicates nothing.
+    calls: [{ ...enqueues('send', '2.{id,singletonKey}'), needs: '2.singletonSeconds' }, enqueues('send', '2.id')],
   },
   {
     name: 'graphile-worker',
@@ -94,13 +120,17 @@ export const jobs: Library[] = [
       cure: fromJob('helpers.job.id'),
     },
     perAttempt: '^handler.job.attempts',
-    calls: [{ match: 'addJob', effect: 'write', stake: 'queue', key: ['2.jobKey'] }],
+    calls: [enqueues('addJob', '2.jobKey')],
   },
   {
     name: 'Restate',
     packages: ['@restatedev/restate-sdk'],
     jobs: {
-      handlers: [{ match: '^{service,object,workflow}', body: ['0.handlers.*'] }],
+      handlers: [
+        { match: '^{service,object,workflow}', body: ['0.handlers.*'] },
+        { match: '^handlers.{handler,object.exclusive,object.shared,workflow.workflow,workflow.shared}', body: ['-1'] },
+        { match: '^create{Service,Object,ObjectShared,Workflow,WorkflowShared}Handler', body: ['-1'] },
+      ],
       steps: '^handler.run',
       stopClasses: ['TerminalError'],
       cure: 'Make the key with `ctx.rand.uuidv4()`, outside `ctx.run`.',
@@ -157,10 +187,20 @@ export const jobs: Library[] = [
       cure: inEarlierStep('context.run'),
     },
     perAttempt: '^handler.retried',
-    calls: [{ match: '^Client{(),}.trigger', effect: 'write', key: ['0.workflowRunId'] }],
+    calls: [enqueues('^Client{(),}.trigger', '0.workflowRunId', '0.0.workflowRunId')],
   },
   {
-    name: 'SQS handlers',
+    name: 'Lambda durable execution',
+    packages: ['@aws/durable-execution-sdk-js'],
+    jobs: {
+      handlers: [{ match: '^withDurableExecution', body: ['0'] }],
+      steps: '^handler.step',
+      cure: inEarlierStep('context.step'),
+    },
+    perAttempt: '^handler.attempt',
+  },
+  {
+    name: 'SQS',
     packages: ['aws-lambda'],
     jobs: { handlers: [], types: ['SQSHandler', 'SQSEvent'], cure: fromJob('record.messageId') },
     perAttempt: '{receiptHandle,ApproximateReceiveCount,awsRequestId}',
