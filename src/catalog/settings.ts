@@ -28,10 +28,16 @@ export interface RetrySafetySettings {
 export const SETTINGS_NAME = 'retry-safety';
 
 const NAME = 'a name such as "billing.charge"';
-const name = v.pipe(v.string(NAME), v.regex(/^[\w$#*]+(?:\.[\w$#*]+)*$/, NAME));
-const text = v.pipe(v.string('a string'), v.nonEmpty('a string that is not empty'));
-const SPECIFIER = `${NAME}, or { package, export }`;
-const specifier = v.union([name, v.strictObject({ package: text, export: name }, SPECIFIER)], SPECIFIER);
+const EXPORT = '{ package, export }';
+const nameOr = (expected: string): v.GenericSchema<string> =>
+  v.pipe(v.string(expected), v.regex(/^[\w$#*]+(?:\.[\w$#*]+)*$/, expected));
+const text = v.pipe(v.string('a string'), v.regex(/\S/, 'a string that is not empty'));
+// A union would hide which field of an object is wrong.
+const specifier = v.lazy((input) =>
+  typeof input === 'object' && input !== null
+    ? v.strictObject({ package: text, export: nameOr(NAME) }, EXPORT)
+    : nameOr(`${NAME}, or ${EXPORT}`),
+);
 const functions = v.optional(v.array(specifier, 'an array'));
 const flag = v.optional(v.boolean('true or false'));
 
@@ -53,11 +59,15 @@ const schema = v.pipe(
   v.strictObject(entries, OBJECT),
 );
 
+function problemOf({ expected, received, path }: v.BaseIssue<unknown>): string {
+  if (path?.at(-1)?.origin !== 'key') return `cannot be ${received}`;
+  return expected === 'never' ? 'is not a setting' : 'is missing';
+}
+
 export function parseSettings(input: unknown): RetrySafetySettings {
   const result = v.safeParse(schema, input, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const path = [`settings['${SETTINGS_NAME}']`, v.getDotPath(issue)].filter(Boolean).join('.');
-  const problem = issue.expected === 'never' ? 'is not a setting' : `cannot be ${issue.received}`;
-  throw new Error(`${path} ${problem}: expected ${issue.message}.`);
+  const path = issue.path?.map(({ key }) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('') ?? '';
+  throw new Error(`settings['${SETTINGS_NAME}']${path} ${problemOf(issue)}: expected ${issue.message}.`);
 }
