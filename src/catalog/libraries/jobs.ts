@@ -187,7 +187,7 @@ export const jobs: Library[] = [
       cure: inEarlierStep('context.run'),
     },
     perAttempt: '^handler.retried',
-    calls: [enqueues('^Client{(),}.trigger', '0.workflowRunId', '0.0.workflowRunId')],
+    calls: [{ match: '^Client{(),}.trigger', effect: 'write', key: ['0.workflowRunId', '0.0.workflowRunId'] }],
   },
   {
     name: 'Lambda durable execution',
