@@ -33,7 +33,9 @@ if (files.length === 0) {
 
 const lines = files.reduce((count, file) => count + readFileSync(file, 'utf8').trimEnd().split('\n').length, 0);
 console.log(`${argument ?? DEFAULT_PACKAGE}: ${files.length} files, ${lines} lines`);
-console.log(`Node.js ${process.versions.node}, ESLint ${ESLint.version}, ${availableParallelism()} × ${cpus()[0]?.model}`);
+console.log(
+  `Node.js ${process.versions.node}, ESLint ${ESLint.version}, ${availableParallelism()} × ${cpus()[0]?.model}`,
+);
 
 const figures = new Map(Object.keys(PRESETS).map((preset) => [preset, measure(preset, folder)]));
 const round = (number, digits = 0) => Number(number.toFixed(digits));

@@ -42,7 +42,9 @@ function itLintsWith(project, configs) {
 function itTypeChecks(project) {
   // Without `skipLibCheck`, a shipped declaration that does not resolve is an error.
   it('type-checks in defineConfig', () => {
-    project.run('npx tsc --ignoreConfig --noEmit --strict --module nodenext --types node typescript.config.ts types.ts');
+    project.run(
+      'npx tsc --ignoreConfig --noEmit --strict --module nodenext --types node typescript.config.ts types.ts',
+    );
   });
 }
 

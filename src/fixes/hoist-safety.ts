@@ -37,7 +37,8 @@ function flowsOnlyToWrite(move: Move, value: Node): boolean {
   const parent = withCasts(value).parent!;
   if (parent === move.write) return true;
   const holder = parent.type === 'VariableDeclarator' ? parent.id : holderSetBy(parent);
-  if (holder) return holder.type === 'Identifier' && onlyReadFlowsToWrite(move, variableOf(move.source, holder), parent);
+  if (holder)
+    return holder.type === 'Identifier' && onlyReadFlowsToWrite(move, variableOf(move.source, holder), parent);
   const isPacked =
     'callee' in parent
       ? PACKS.test(dottedName(parent.callee))

@@ -26,7 +26,11 @@ interface Edit {
 }
 
 /** The declaration's own lines, with the comments above and beside it. */
-function moveStatement(source: Source, statement: Node, textOf: (start: number, end: number) => string): Omit<Edit, 'name'> {
+function moveStatement(
+  source: Source,
+  statement: Node,
+  textOf: (start: number, end: number) => string,
+): Omit<Edit, 'name'> {
   const above = commentsAbove(source, statement);
   const beside = source.getCommentsAfter(statement).findLast(({ loc }) => loc.start.line === statement.loc.end.line);
   const [first, last] = [above[0] ?? statement, beside ?? statement];
@@ -37,10 +41,7 @@ function moveStatement(source: Source, statement: Node, textOf: (start: number, 
     ? [first.range[0] - first.loc.start.column, last.range[1] + rest.indexOf('\n') + 1]
     : [first.range[0], rest.includes('\n') ? last.range[1] : next.range[0]];
   return {
-    lines: [
-      ...above.map((comment) => source.text.slice(...comment.range)),
-      textOf(statement.range[0], last.range[1]),
-    ],
+    lines: [...above.map((comment) => source.text.slice(...comment.range)), textOf(statement.range[0], last.range[1])],
     takeOut: (fixer) => [fixer.removeRange(range)],
   };
 }
@@ -115,6 +116,12 @@ export function hoistKey(source: Source, key: Node, hoisting: Hoisting): { fix: 
   });
   const lines = edits.flatMap((edit) => edit.lines);
   const fix: Fix = (fixer) =>
-    insertBefore(source, fixer, anchor, lines, edits.flatMap(({ takeOut }) => takeOut(fixer)));
+    insertBefore(
+      source,
+      fixer,
+      anchor,
+      lines,
+      edits.flatMap(({ takeOut }) => takeOut(fixer)),
+    );
   return { isSafe, fix };
 }

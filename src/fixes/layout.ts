@@ -18,7 +18,10 @@ export const startsLine = (source: Source, node: Located): boolean =>
 const indentStepOf = (source: Source): string => /^(?:\t| {2,4})(?=[^\s*])/m.exec(source.text)?.[0] ?? '  ';
 
 const endsLinesWithSemicolons = ({ ast: { tokens } }: Source): boolean =>
-  tokens.some(({ value, loc }, i) => value === ';' && (tokens[i + 1]?.loc.start.line !== loc.end.line || tokens[i + 1]!.value === '}'));
+  tokens.some(
+    ({ value, loc }, i) =>
+      value === ';' && (tokens[i + 1]?.loc.start.line !== loc.end.line || tokens[i + 1]!.value === '}'),
+  );
 
 export const semicolonOf = (source: Source): string => (endsLinesWithSemicolons(source) ? ';' : '');
 

@@ -27,7 +27,12 @@ export function repeatOnlyOnFailure(source: Source, test: Node, textAroundWrite:
   if (test.type !== 'BinaryExpression' || test.operator !== '!==' || test.right.type !== 'Literal') return undefined;
   const condition = test.parent.type === 'LogicalExpression' && test.parent.operator === '&&' ? test.parent : test;
   const failed = /(['"])failed\1/.exec(textAroundWrite)?.[0];
-  if (!handsOnUnknown(source, condition.parent, test.left) || !failed || !/^(?:succe|ok|sent|created|done)/.test(String(test.right.value))) return undefined;
+  if (
+    !handsOnUnknown(source, condition.parent, test.left) ||
+    !failed ||
+    !/^(?:succe|ok|sent|created|done)/.test(String(test.right.value))
+  )
+    return undefined;
   const operator = source.getTokenAfter(test.left, { filter: ({ value }) => value === '!==' })!;
   return (fixer) => [fixer.replaceText(operator, '==='), fixer.replaceText(test.right, failed)];
 }

@@ -78,7 +78,9 @@ function changes(move: Move, use: Node, seen = new Set<Variable>()): boolean {
       if (parameters) return parent.callee !== chain && parameters.some(changedThrough);
       // The trace has judged the calls that every attempt makes.
       const isHandedOver = !isMember || parent.callee === chain;
-      return isHandedOver && contains(move.retry, use) && testsAround(use, move.retry).some((test) => !contains(test, use));
+      return (
+        isHandedOver && contains(move.retry, use) && testsAround(use, move.retry).some((test) => !contains(test, use))
+      );
     }
     default:
       return false;
@@ -115,13 +117,19 @@ function changesTo(move: Move, read: Node, variable: Variable | undefined): Node
   const { path } = chainFrom(read);
   const homes: unknown[] = [enclosingFunction(anchor), variable?.scope.variableScope.block, undefined];
   const mayRunMeanwhile = (use: Node): boolean =>
-    contains(anchor, use) || !homes.includes(enclosingFunction(use)) || chainFrom(use).chain.parent?.type === 'VariableDeclarator';
+    contains(anchor, use) ||
+    !homes.includes(enclosingFunction(use)) ||
+    chainFrom(use).chain.parent?.type === 'VariableDeclarator';
   const { references = [] } = variable ?? {};
   const uses = read.type === 'ThisExpression' ? usesOfThis(move) : references.map((each) => each.identifier);
   const isAssigned = (use: Node): boolean =>
     references.some((each) => each.identifier === use && each.isWrite() && !each.init);
   return uses.filter(
-    (use) => mayRunMeanwhile(use) && !followsSuccess(move, use) && overlap(path, chainFrom(use).path) && (isAssigned(use) || changes(move, use)),
+    (use) =>
+      mayRunMeanwhile(use) &&
+      !followsSuccess(move, use) &&
+      overlap(path, chainFrom(use).path) &&
+      (isAssigned(use) || changes(move, use)),
   );
 }
 
@@ -165,12 +173,13 @@ export function hasSteadyPayload(move: Move, freshParts: readonly Node[]): boole
     if (variable && (!definition || definition.type === 'ImportBinding')) return true;
     const isLocal = definition !== undefined && contains(retry, definition.name);
     const made = isLocal ? inputsOfLocal(move, variable!) : variable ? inputsOfOuter(move, variable) : [];
-    if (!made || definition?.type === 'CatchClause' && isLocal) return false;
+    if (!made || (definition?.type === 'CatchClause' && isLocal)) return false;
     for (const input of made) inputs.add(input);
     return changesTo(move, read, variable).every((use) => {
       const change = chainFrom(use).chain.parent!;
       const setsKey = freshParts.some((part) => contains(change, part));
-      const isFilledIn = isLocal && !nodesBetween(use, retry).some((node) => isLoop(node) || node.type === 'CatchClause');
+      const isFilledIn =
+        isLocal && !nodesBetween(use, retry).some((node) => isLoop(node) || node.type === 'CatchClause');
       for (const input of [change, ...testsAround(change, retry)]) inputs.add(input);
       return setsKey || isFilledIn;
     });

@@ -47,7 +47,11 @@ function extendSchema(source: Source, schema: Node): Edit[] | undefined {
 }
 
 /** How the handler reads the field, and the edit to its parameter that this takes. */
-function readField(source: Source, input: Node | undefined, replaced: Variable | undefined): { text: string; edits: Edit[] } | undefined {
+function readField(
+  source: Source,
+  input: Node | undefined,
+  replaced: Variable | undefined,
+): { text: string; edits: Edit[] } | undefined {
   // A parameter with a type of its own would no longer match the schema.
   if (!input || ('typeAnnotation' in input && input.typeAnnotation)) return undefined;
   if (input.type === 'Identifier') {
@@ -79,7 +83,10 @@ export function takeKeyFromInput(source: Source, key: Node, { handler, schema }:
   return (fixer) => [
     ...[...schemaEdits, ...field.edits].flatMap((edit) => edit(fixer)),
     declaration && field.text === FIELD
-      ? fixer.removeRange([declaration.range[0], source.getTokenAfter(declaration, { includeComments: true })!.range[0]])
+      ? fixer.removeRange([
+          declaration.range[0],
+          source.getTokenAfter(declaration, { includeComments: true })!.range[0],
+        ])
       : fixer.replaceText(isShorthand ? holder : key, field.text),
   ];
 }

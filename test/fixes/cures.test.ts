@@ -31,7 +31,9 @@ const PROGRAMS = {
     'a let': keyed('key', { inside: 'let key = randomUUID();' }),
     'a var': keyed('key', { inside: 'var key = randomUUID();' }),
     'a variable assigned on each attempt': keyed('key', { before: 'let key;', inside: 'key = randomUUID();' }),
-    'one of several constants': keyed('key', { inside: 'const started = Date.now(), key = randomUUID(), n = attempt;' }),
+    'one of several constants': keyed('key', {
+      inside: 'const started = Date.now(), key = randomUUID(), n = attempt;',
+    }),
     'a cast': keyed('randomUUID() as string'),
     'a name that the attempt shadows': keyed('key', {
       before: "const key = 'outer';",
@@ -111,10 +113,16 @@ const PROGRAMS = {
       const charge = await ${CHARGE}.catch(() => null); if (charge) return charge; }`),
     'a loop that tests the answer': pay(loop(`const answer = await ${CHARGE}; if (answer.ok) return answer;`)),
     'a loop that tests the status': pay(
-      loop(post("{ 'Idempotency-Key': randomUUID() }").replace('return', 'const response =') + 'if (!(response.status >= 500)) return;'),
+      loop(
+        post("{ 'Idempotency-Key': randomUUID() }").replace('return', 'const response =') +
+          'if (!(response.status >= 500)) return;',
+      ),
     ),
     'a loop that throws on a bad response': pay(
-      loop(post("{ 'Idempotency-Key': randomUUID() }").replace('return', 'const response =') + "if (!response.ok) throw new Error('failed'); return;"),
+      loop(
+        post("{ 'Idempotency-Key': randomUUID() }").replace('return', 'const response =') +
+          "if (!response.ok) throw new Error('failed'); return;",
+      ),
     ),
     'a loop that counts down from its input': pay(`let left = order.tries ?? 3;
       while (left--) { try { return await ${CHARGE}; } catch (error) { if (!left) throw error; } }`),
@@ -181,7 +189,9 @@ const PROGRAMS = {
     'a callback for each item': main(
       `await Promise.all([{ ref: 'a' }, { ref: 'b' }].map((order) => withRetry(() => ${CHARGE})));`,
     ),
-    'an unbraced loop over items': main(`for (const order of [{ ref: 'a' }, { ref: 'b' }]) ${loop(`await ${CHARGE}; break;`)}`),
+    'an unbraced loop over items': main(
+      `for (const order of [{ ref: 'a' }, { ref: 'b' }]) ${loop(`await ${CHARGE}; break;`)}`,
+    ),
     'an unbraced else': pay(`if (!order) return; else await withRetry(() => ${CHARGE});`),
     'a condition': pay(`if ((await withRetry(() => ${CHARGE})).id) return;`),
     'one arm of a choice': pay(`return order.cents > 0 ? withRetry(() => ${CHARGE}) : null;`),
@@ -191,7 +201,9 @@ const PROGRAMS = {
       default: ${loop(`const key = randomUUID(); return await api.createTicket(order, { idempotencyKey: key });`)} }`),
     'two loops in a row': pay(
       ['order', receipt]
-        .map((body) => loop(`const idempotencyKey = randomUUID(); await api.sendEmail(${body}, { idempotencyKey }); break;`))
+        .map((body) =>
+          loop(`const idempotencyKey = randomUUID(); await api.sendEmail(${body}, { idempotencyKey }); break;`),
+        )
         .join('\n'),
     ),
     'two retries in one statement': pay(
@@ -200,7 +212,9 @@ const PROGRAMS = {
     'two writes in one attempt': pay(`await withRetry(async () => {
       await ${CHARGE}; await api.sendEmail(${receipt}, ${KEY}); });`),
     "a second write that sends the first one's answer": pay(
-      loop(`const charge = await ${CHARGE}; return await api.sendEmail({ ref: order.ref + '-receipt', charge: charge.id }, ${KEY});`),
+      loop(
+        `const charge = await ${CHARGE}; return await api.sendEmail({ ref: order.ref + '-receipt', charge: charge.id }, ${KEY});`,
+      ),
     ),
     'a write behind a flag': pay(loop(`if (order.cents > 0) await ${CHARGE}; return;`)),
     'two writes in two branches': pay(

@@ -6,7 +6,8 @@ import { recordsLeftBy } from './service.js';
 const ORDERS = "[{ ref: 'a' }, { ref: 'b' }]";
 const paying = (fields) => main(`await pay({ ref: 'a', notes: [], ${fields} });`);
 const recovering = (recovery, fields, before = '') => keyed('randomUUID()', { before, recovery }) + paying(fields);
-const onlyIf = (test, before = '') => recovering(`if (!(${test} || error.name === 'TimeoutError')) throw error;`, 'refuse: 402', before);
+const onlyIf = (test, before = '') =>
+  recovering(`if (!(${test} || error.name === 'TimeoutError')) throw error;`, 'refuse: 402', before);
 const clock = (body) => `api.sendEmail(${body}, { idempotencyKey: String(Date.now()) })`;
 const BY_REF = '`${order.ref}:${randomUUID()}`';
 const chargeByRef = `api.createCharge(order, { idempotencyKey: ${BY_REF} })`;
@@ -19,13 +20,25 @@ const PROGRAMS = {
     'by pattern': onlyIf('/declin/.test(error.message)'),
     'by a set': onlyIf('again.has(error.status)', 'const again = new Set([402, 503]);'),
     'by a helper': 'const isSoft = ({ status }) => status === 402;\n' + onlyIf('isSoft(error)'),
-    'by class': 'class DeclinedError { static [Symbol.hasInstance](e) { return e.status === 402; } }\n' + onlyIf('error instanceof DeclinedError'),
-    'after a top-up, in a catch-all': 'async function topUp() {}\n' + recovering('if (error.status === 402) await topUp();', 'refuse: 402'),
-    'without a limit, in a catch-all': pay(`for (let n = 0; ; n++) {
-        try { return await ${CHARGE}; } catch (error) { if (error.status === 402) continue; if (n > 3) throw error; } }`) + paying('refuse: 402'),
-    'and conflicts': recovering("if (error.status !== 409 && error.name !== 'TimeoutError') throw error;", 'refuse: 409'),
-    "by a library's filter": `import pRetry from 'p-retry';\n` +
-      pay(`await pRetry(() => ${CHARGE}, { minTimeout: 1, shouldRetry: ({ error }) => !error.status || error.status === 402 });`) + paying('refuse: 402'),
+    'by class':
+      'class DeclinedError { static [Symbol.hasInstance](e) { return e.status === 402; } }\n' +
+      onlyIf('error instanceof DeclinedError'),
+    'after a top-up, in a catch-all':
+      'async function topUp() {}\n' + recovering('if (error.status === 402) await topUp();', 'refuse: 402'),
+    'without a limit, in a catch-all':
+      pay(`for (let n = 0; ; n++) {
+        try { return await ${CHARGE}; } catch (error) { if (error.status === 402) continue; if (n > 3) throw error; } }`) +
+      paying('refuse: 402'),
+    'and conflicts': recovering(
+      "if (error.status !== 409 && error.name !== 'TimeoutError') throw error;",
+      'refuse: 409',
+    ),
+    "by a library's filter":
+      `import pRetry from 'p-retry';\n` +
+      pay(
+        `await pRetry(() => ${CHARGE}, { minTimeout: 1, shouldRetry: ({ error }) => !error.status || error.status === 402 });`,
+      ) +
+      paying('refuse: 402'),
     'by an outer loop': pay(`for (let round = 0; round < 3; round++) {
         try { return await withRetry(() => ${CHARGE}); } catch (error) { if (error.status !== 402) throw error; } }`),
   },
@@ -35,32 +48,51 @@ const PROGRAMS = {
     "with the wrapper's count": pay(`await withRetry((n) => api.createCharge({ ...order, n }, ${KEY}));`),
     'with the time': pay(loop(`return await api.createCharge({ ...order, at: Date.now() }, ${KEY});`)),
     'with the date': pay(loop(`return await api.createCharge({ ...order, at: new Date() }, ${KEY});`)),
-    'from the third attempt': pay(loop(`return await api.createTicket({ ...order, urgent: attempt > 2 }, ${KEY});`)) + paying('lose: 2'),
-    'in a field that sounds like an option': pay(loop(`return await api.createTicket({ ...order, retrying: attempt > 2 }, ${KEY});`)) + paying('lose: 2'),
+    'from the third attempt':
+      pay(loop(`return await api.createTicket({ ...order, urgent: attempt > 2 }, ${KEY});`)) + paying('lose: 2'),
+    'in a field that sounds like an option':
+      pay(loop(`return await api.createTicket({ ...order, retrying: attempt > 2 }, ${KEY});`)) + paying('lose: 2'),
     'through a constant, from the third attempt':
-      pay(loop(`const body = { ...order }; if (attempt > 2) body.urgent = true; return await api.createTicket(body, ${KEY});`)) + paying('lose: 2'),
+      pay(
+        loop(
+          `const body = { ...order }; if (attempt > 2) body.urgent = true; return await api.createTicket(body, ${KEY});`,
+        ),
+      ) + paying('lose: 2'),
     'after the second failure': recovering('if (attempt === 2) order.urgent = true;', 'lose: 2'),
     'in a helper, after the second failure':
-      "function escalate(ticket, n) { if (n === 2) ticket.notes.push('late'); }\n" + recovering('escalate(order, attempt);', 'lose: 2'),
+      "function escalate(ticket, n) { if (n === 2) ticket.notes.push('late'); }\n" +
+      recovering('escalate(order, attempt);', 'lose: 2'),
     'after a refusal': recovering('if (error.status === 413) order = { ...order, notes: null };', 'refuse: 413'),
     'by a delete after a refusal': recovering('if (error.status === 400) delete order.notes;', 'refuse: 400'),
     'by Object.assign': recovering('if (error.status === 400) Object.assign(order, { plain: true });', 'refuse: 400'),
     'through an alias': recovering('notes.push(error.name);', '', 'const { notes } = order;'),
-    'through an alias, after a refusal': recovering('if (error.status === 400) notes.push(1);', 'refuse: 400', 'const { notes } = order;'),
-    'in a closure': recovering('if (error.status === 400) simplify();', 'refuse: 400', 'const simplify = () => { order.plain = true; };'),
+    'through an alias, after a refusal': recovering(
+      'if (error.status === 400) notes.push(1);',
+      'refuse: 400',
+      'const { notes } = order;',
+    ),
+    'in a closure': recovering(
+      'if (error.status === 400) simplify();',
+      'refuse: 400',
+      'const simplify = () => { order.plain = true; };',
+    ),
     'in a hook of the caller': `async function send(order, onRetry) { ${loop(`return await ${CHARGE};`, 'onRetry();')} }
       ${pay('await send(order, () => order.notes.push(1));')}`,
-    'in a hook of a library': `import pRetry from 'p-retry';\n` +
+    'in a hook of a library':
+      `import pRetry from 'p-retry';\n` +
       pay(`await pRetry(() => ${CHARGE}, { minTimeout: 1, onFailedAttempt: () => { order.notes.push(1); } });`),
     'in its own method': `export async function send(order) { ${loop(`return await ${CHARGE};`, 'order.failed();')} }
       ${pay('await send({ ...order, failed() { this.notes.push(1); } });')}`,
     'by a getter': pay(`let n = 0; const body = { ref: order.ref, get sequence() { return n++; } };
       ${loop(`return await api.createCharge({ ...body }, ${KEY});`)}`),
-    'by a counter in a helper': 'let sequence = 0;\nconst stamped = (order) => ({ ...order, sequence: sequence++ });\n' +
+    'by a counter in a helper':
+      'let sequence = 0;\nconst stamped = (order) => ({ ...order, sequence: sequence++ });\n' +
       pay(loop(`return await api.createCharge(stamped(order), ${KEY});`)),
     'by a function that is handed in': `export async function send(build) { ${loop(`return await api.createCharge(build(), ${KEY});`)} }
       ${pay('let n = 0; await send(() => ({ ...order, n: n++ }));')}`,
-    'with the last error': pay(`let reason;\n${loop(`return await api.createTicket({ ...order, reason }, ${KEY});`, 'reason = error.name;')}`),
+    'with the last error': pay(
+      `let reason;\n${loop(`return await api.createTicket({ ...order, reason }, ${KEY});`, 'reason = error.name;')}`,
+    ),
     'with the fallback': pay(`for (const card of ['main', 'spare', 'last']) {
       try { return await api.createCharge({ ...order, card }, ${KEY}); } catch {} }`),
     'in a field of the instance': `class Till { tries = 0;
@@ -76,7 +108,9 @@ const PROGRAMS = {
       for (let i = 0; i < orders.length; ) { try { await api.sendEmail(orders[i], ${KEY}); i++; } catch {} }`),
     'an index that failure lowers': main(`const orders = ${ORDERS};
       for (let i = 0; i < orders.length; i++) { try { await api.sendEmail(orders[i], ${KEY}); } catch { i--; } }`),
-    'a loop over items in the attempt': main(`await withRetry(async () => { for (const order of ${ORDERS}) await ${CHARGE}; });`),
+    'a loop over items in the attempt': main(
+      `await withRetry(async () => { for (const order of ${ORDERS}) await ${CHARGE}; });`,
+    ),
     'a map in the attempt': main(`await withRetry(() => Promise.all(${ORDERS}.map((order) => ${CHARGE})));`),
     'a helper that the attempt calls twice': main(
       loop(`const charge = (order) => ${CHARGE}; await charge({ ref: 'a' }); return await charge({ ref: 'b' });`),
@@ -93,9 +127,11 @@ const PROGRAMS = {
       ${main(`const charger = retrier((order) => ${CHARGE}); for (const each of ${ORDERS}) await charger.run(each);`)}`,
     'a wrapper that takes pages': `async function pagesWithRetry(task) { for (let page = 0; page < 2; page++) await withRetry(() => task(page)); }
       ${main(`await pagesWithRetry((page) => api.sendEmail({ ref: 'page-' + page }, ${KEY}));`)}`,
-    'an answer that asks for more': main(`let left = 2;
+    'an answer that asks for more':
+      main(`let left = 2;
       const send = { async createTicket(body, options) { const ticket = await api.createTicket({ ref: 'n' + left }, options); return { ...ticket, more: --left > 0 }; } };
-      await drain(send);`) + `export async function drain(desk) {
+      await drain(send);`) +
+      `export async function drain(desk) {
         for (let more = true; more; ) { try { ({ more } = await desk.createTicket({ all: true }, ${KEY})); } catch {} } }`,
     'a generator': `async function* mailer(order) {
         while (order) { try { order = yield await api.sendEmail(order, ${KEY}); } catch {} } }
@@ -103,9 +139,13 @@ const PROGRAMS = {
   },
 
   'only time tells the keys apart': {
-    'two writes in one attempt': pay(loop(`await ${clock('order')}; return await ${clock("{ ref: order.ref + 2 }")};`)),
+    'two writes in one attempt': pay(loop(`await ${clock('order')}; return await ${clock('{ ref: order.ref + 2 }')};`)),
     'two writes that name their order': pay(
-      loop(['order', '{ ref: order.ref + 2 }'].map((body) => `await api.sendEmail(${body}, { idempotencyKey: order.ref + Date.now() });`).join('') + 'return;'),
+      loop(
+        ['order', '{ ref: order.ref + 2 }']
+          .map((body) => `await api.sendEmail(${body}, { idempotencyKey: order.ref + Date.now() });`)
+          .join('') + 'return;',
+      ),
     ),
     'two retries in one statement': pay(
       `return [await withRetry(() => ${clock('order')}), await withRetry(() => ${clock('{ ref: order.ref + 2 }')})];`,
@@ -120,10 +160,15 @@ const PROGRAMS = {
   },
 
   'the key cannot be made above': {
-    'the loop tests for its subject': pay(`const isDue = Boolean(order);
-      for (let n = 0; isDue && n < 3; n++) { try { return await ${chargeByRef}; } catch (error) { if (n === 2) throw error; } }`) + main("await pay(); await pay({ ref: 'a' });"),
-    'the attempt leaves first': keyed(BY_REF, { before: 'const skip = !order;', inside: 'if (skip) return;' }) + main("await pay(); await pay({ ref: 'a' });"),
-    'a choice guards the retry': pay(`return order && withRetry(() => ${chargeByRef});`) + main("await pay(); await pay({ ref: 'a' });"),
+    'the loop tests for its subject':
+      pay(`const isDue = Boolean(order);
+      for (let n = 0; isDue && n < 3; n++) { try { return await ${chargeByRef}; } catch (error) { if (n === 2) throw error; } }`) +
+      main("await pay(); await pay({ ref: 'a' });"),
+    'the attempt leaves first':
+      keyed(BY_REF, { before: 'const skip = !order;', inside: 'if (skip) return;' }) +
+      main("await pay(); await pay({ ref: 'a' });"),
+    'a choice guards the retry':
+      pay(`return order && withRetry(() => ${chargeByRef});`) + main("await pay(); await pay({ ref: 'a' });"),
     'its caller awaits a rejection': `const charge = (order) => withRetry(() => ${chargeByRef});
       ${main("await charge().catch(() => {}); await charge({ ref: 'a' });")}`,
     'the attempt loads its subject': pay(`let session;

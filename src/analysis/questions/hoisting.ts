@@ -1,15 +1,7 @@
 import { answered, type Sample } from '../../catalog/failures.js';
 import { DECLINE } from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
-import {
-  contains,
-  dottedName,
-  isLoop,
-  lastName,
-  unwrap,
-  type FunctionNode,
-  type Node,
-} from '../../syntax/nodes.js';
+import { contains, dottedName, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { findNode, walkOwn } from '../../syntax/walk.js';
 import { PURE_METHOD } from '../../trace/builtins/texts.js';
 import { assumptionsOn } from '../../trace/path.js';
@@ -120,7 +112,10 @@ function mayCollide({ site, first }: Repeat, statement: Node): boolean {
     findNode(within, ({ type, range }) => type === 'AwaitExpression' && range[1] <= node.range[0], walkOwn) !==
     undefined;
   const writes = site.effects('write');
-  const earlier = writes.slice(0, writes.findIndex(({ route }) => route === first.route));
+  const earlier = writes.slice(
+    0,
+    writes.findIndex(({ route }) => route === first.route),
+  );
   return (
     waitsBefore(site.node, statement) ||
     earlier.map(besideClock).some((other) => other?.texts === own.texts && other.data === own.data) ||
@@ -162,7 +157,9 @@ function singlesOutDeclines({ site, first }: Repeat): boolean {
   // An error's class cannot be put into a sample.
   const testsClass = (text: string): boolean =>
     text.match(/(?<=instanceof )[\w.]+/g)?.some((name) => DECLINE.test(name)) ?? false;
-  const deciders = usual.events.map(({ place: { frame } }) => textOf(frame.module, (frame.caller && frame.fn) ?? site.node));
+  const deciders = usual.events.map(({ place: { frame } }) =>
+    textOf(frame.module, (frame.caller && frame.fn) ?? site.node),
+  );
   return deciders.some(testsClass) || [...DECLINES, ...declinesNamedIn(texts)].some(isSingledOut);
 }
 
@@ -209,7 +206,10 @@ export const BESIDE_PAYLOAD =
 function sentBy({ payload }: Effect): string {
   const idsOf = (part: Value, index: number): number[] =>
     index > 0 && part.kind === 'object' && !part.instance
-      ? [...[...part.props].flatMap(([name, { value }]) => (BESIDE_PAYLOAD.test(name) ? [] : value)), ...part.hidden].map(({ id }) => id)
+      ? [
+          ...[...part.props].flatMap(([name, { value }]) => (BESIDE_PAYLOAD.test(name) ? [] : value)),
+          ...part.hidden,
+        ].map(({ id }) => id)
       : [part.id];
   return payload.map(idsOf).join(';');
 }
@@ -229,7 +229,8 @@ function asksOnlyForSuccess(first: Effect, again: Effect): boolean {
 /** A repeat that was found from further out, as the retry itself shows it. */
 function seenFromRetry(file: LintedFile, repeat: Repeat): Repeat | undefined {
   const { node } = repeaterInSite(repeat);
-  if (node === repeat.site.node || repeat.site.kind !== 'code' || !contains(node, repeat.first.place.node)) return repeat;
+  if (node === repeat.site.node || repeat.site.kind !== 'code' || !contains(node, repeat.first.place.node))
+    return repeat;
   const site = file.sites.at(node);
   const write = site.effects('write').find(({ place }) => place.node === repeat.first.place.node);
   return write?.key && findRepeat(site, write);
@@ -269,6 +270,10 @@ export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefin
     isPlain: (node) => isPlain(node, generators),
     makesKey: (node) => !stackOf(first.place).some((place) => place.node === node),
     mayCollideBefore: (statement) => mayCollide(repeat, statement),
-    isSafe: !doubtful && !first.keyIsAddress && again.every((each) => asksOnlyForSuccess(succeeded!, each)) && !payloadMayChange(repeat),
+    isSafe:
+      !doubtful &&
+      !first.keyIsAddress &&
+      again.every((each) => asksOnlyForSuccess(succeeded!, each)) &&
+      !payloadMayChange(repeat),
   };
 }
