@@ -18,11 +18,11 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
       if (kind !== 'fresh key') continue;
       const hoisting = hoistingFor(file, repeat);
       const edit = hoisting && hoistKey(context.sourceCode, node, hoisting);
-      const source = describeKeySource(file, repeat.site, write.key!, write);
+      const source = describeKeySource(file, repeat);
       context.report({
         node,
         messageId: 'freshKey',

@@ -17,11 +17,11 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
       if (kind !== 'fresh key in tool') continue;
       const input = inputOfTool(file, repeat.site);
       const fix = input && takeKeyFromInput(context.sourceCode, node, input);
-      const source = describeKeySource(file, repeat.site, write.key!, write);
+      const source = describeKeySource(file, repeat);
       context.report({
         node,
         messageId: 'freshKey',

@@ -2,7 +2,7 @@ import { describeSample } from '../catalog/failures.js';
 import type { Stake } from '../catalog/types.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, type Node } from '../syntax/nodes.js';
-import type { Effect, Key } from '../trace/trace.js';
+import type { Effect } from '../trace/trace.js';
 import { generatedIn } from '../trace/values/inspect.js';
 import type { Place } from '../trace/values/types.js';
 import type { LintedFile } from './file.js';
@@ -79,9 +79,10 @@ export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & {
 }
 
 /** What makes the key differ: a generator, or the helper that holds it, or else the key's own expression. */
-export function describeKeySource(file: LintedFile, site: Site, key: Key, write: Effect): string {
-  const [source] = generatedIn(key.value);
-  const { node, frame } = keyPlace(key, write);
+export function describeKeySource(file: LintedFile, { site, first, second }: Repeat): string {
+  const kept = generatedIn(first.key!.value).map(({ id }) => id);
+  const source = generatedIn(second.key!.value).find(({ id }) => !kept.includes(id));
+  const { node, frame } = keyPlace(second.key!, second);
   if (!source?.made) return quote(source?.generator ?? textOf(frame.module, node));
   const viaHelper = stackOf(source.made).find((place) => place.frame === frame && place !== source.made);
   return quote(viaHelper ? calleeLabel(viaHelper.node) : source.generator!) + elsewhere(file, site, source.made);
