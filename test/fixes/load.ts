@@ -10,7 +10,7 @@ export async function load(code, { modules = {}, globals = {} } = {}) {
   const { outputText } = ts.transpileModule(code, { compilerOptions });
   const exports = {};
   const importer = (name) => (name in modules ? { __esModule: true, ...modules[name] } : require(name));
-  await new AsyncFunction('exports', 'require', ...Object.keys(globals), outputText)(
+  await new AsyncFunction('exports', 'require', ...Object.keys(globals), `'use strict'; {\n${outputText}\n}`)(
     exports,
     importer,
     ...Object.values(globals),
