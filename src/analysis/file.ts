@@ -1,8 +1,10 @@
 import { relative } from 'node:path';
-import type { Catalog } from '../catalog/catalog.js';
+import { NO_LIBRARIES, type Catalog } from '../catalog/catalog.js';
+import type { Library } from '../catalog/types.js';
 import { Project } from '../modules/project.js';
 import { lineOf, textOf, type SourceModule } from '../modules/source-module.js';
-import type { Node } from '../syntax/nodes.js';
+import { declarationsIn } from '../syntax/declarations.js';
+import { dottedName, rootName, type CallNode, type Node } from '../syntax/nodes.js';
 import { describe } from '../trace/language/annotations.js';
 import { evaluate } from '../trace/language/expressions.js';
 import type { World } from '../trace/run.js';
@@ -39,6 +41,23 @@ export class LintedFile implements World {
     return this.#answers.get(question) as T;
   }
 
+  /** The catalog's libraries that a callee or a decorator is imported from. */
+  librariesBehind(node: Node): readonly Library[] {
+    const imported = this.ask(importedLibraries);
+    return (imported.size > 0 && imported.get(rootName(node))) || NO_LIBRARIES;
+  }
+
+  /** The calls that start from an import of such a library. */
+  callsInto(isWanted: (library: Library) => unknown): CallNode[] {
+    const isImported = [...this.ask(importedLibraries).values()].some((libraries) => libraries.some(isWanted));
+    return isImported ? this.inventory.calls.filter(({ callee }) => this.librariesBehind(callee).some(isWanted)) : [];
+  }
+
+  /** Whether the settings speak of a callee by its name. */
+  isTaught(callee: Node): boolean {
+    return this.catalog.taughtByName.length > 0 && this.catalog.isTaughtName(dottedName(callee));
+  }
+
   text(node: Node): string {
     return textOf(this.module, node);
   }
@@ -65,6 +84,15 @@ export class LintedFile implements World {
     if (!this.#explained.has(text)) process.stderr.write(text);
     this.#explained.add(text);
   }
+}
+
+function importedLibraries({ module, inventory, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
+  const imported = new Map<string, readonly Library[]>();
+  for (const name of declarationsIn(module.program!).keys()) {
+    const libraries = catalog.librariesFor(inventory.importSourceOf(name));
+    if (libraries.length > 0) imported.set(name, libraries);
+  }
+  return imported;
 }
 
 export function resolveIn(node: Node, scope: Scope): Value {

@@ -82,9 +82,10 @@ function repeatAfter(site: Site, write: Effect, sample: Sample): Repeat | undefi
 }
 
 /** The most telling way in which a write comes round again: certain before doubtful, harmful before keyed. */
-export function findRepeat(site: Site, write: Effect): Repeat | undefined {
+export function findRepeat(site: Site, write: Effect, wantsWeak = true): Repeat | undefined {
   let best: { repeat: Repeat; rank: number } | undefined;
   for (const sample of site.kind === 'tool' ? [TIMEOUT] : samplesFor(write)) {
+    if (sample === MOSTLY_REFUSED && !wantsWeak) break;
     const repeat = repeatAfter(site, write, sample);
     const isHarmless = repeat && (repeat.first.key ? !keyChanges(repeat) : checksBefore(repeat).length > 0);
     const rank = !repeat ? 0 : isHarmless ? 1 : repeat.doubtful ? 2 : 3;

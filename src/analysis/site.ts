@@ -36,15 +36,15 @@ export class Site {
   }
 
   trace(scenario: Scenario): Trace {
-    const { target, sample, failChecks } = scenario;
-    const name = `${target} ${sample?.kind} ${sample?.status} ${failChecks}`;
+    const { target, sample, failChecks, detailed } = scenario;
+    const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${failChecks}`;
     if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
     return this.#traces.get(name)!;
   }
 
   /** What happens when nothing fails. */
-  survey(): Trace {
-    return this.trace({ among: this.among });
+  survey(detailed = this.kind !== 'code'): Trace {
+    return this.trace({ among: this.among, detailed });
   }
 
   /** What follows when a call fails like `sample` or, without one, succeeds. */
@@ -65,11 +65,11 @@ export class Site {
   }
 
   /** The writes or look-ups that are reached when nothing fails. */
-  effects(kind: Effect['kind']): Effect[] {
+  effects(kind: Effect['kind'], detailed?: true): Effect[] {
     const { among } = this;
     const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
     const byRoute = new Map<number, Effect>();
-    for (const effect of this.survey().effects) {
+    for (const effect of this.survey(detailed).effects) {
       if (effect.kind === kind && !byRoute.has(effect.route) && isOfInterest(effect)) byRoute.set(effect.route, effect);
     }
     if (byRoute.size > MAX_WRITES_PER_SITE)

@@ -5,7 +5,8 @@ import { parseSettings, type RetrySafetySettings } from './settings.js';
 import { taughtLibraries } from './taught.js';
 import type { HandlerForm, Library, Versioned } from './types.js';
 
-const NO_LIBRARIES: readonly Library[] = [];
+export const NO_LIBRARIES: readonly Library[] = [];
+const OWN_FILE = /^(?:\.|[@~]\/)/;
 
 function provides(library: Library, source: string): boolean {
   return library.packages.some(
@@ -43,7 +44,8 @@ export class Catalog {
     if (source === undefined) return NO_LIBRARIES;
     let libraries = this.#bySource.get(source);
     if (!libraries) {
-      libraries = [...this.#taughtByPackage, ...LIBRARIES].filter((library) => provides(library, source));
+      const candidates = OWN_FILE.test(source) ? this.#taughtByPackage : [...this.#taughtByPackage, ...LIBRARIES];
+      libraries = candidates.filter((library) => provides(library, source));
       this.#bySource.set(source, libraries);
     }
     return libraries;

@@ -58,10 +58,11 @@ function withoutQualifier(words: readonly string[]): readonly string[] {
 
 /** What is at stake if a call's dotted name has a strong verb and noun: `createTicket`, `invoices.create`. */
 export function stakeOfName(dotted: string): Stake | undefined {
-  const names = dotted.split('.');
-  const [verb = '', ...rest] = withoutQualifier(wordsOf(names.at(-1)!));
-  const receiver = names.at(-2) ?? '';
+  const verb = verbOf(dotted);
   if (!WRITE_VERBS.has(verb) && !MONEY_VERBS.has(verb)) return undefined;
+  const names = dotted.split('.');
+  const rest = withoutQualifier(wordsOf(names.at(-1)!)).slice(1);
+  const receiver = names.at(-2) ?? '';
   if (LOCAL_RECEIVER.test(receiver) || names.some((name) => MODEL_RECEIVER.test(name))) return undefined;
   if (MONEY_VERBS.has(verb) && (rest.length === 0 ? receiver : /^(?:card|customer|order|user)$/.test(rest[0]!)))
     return 'money';

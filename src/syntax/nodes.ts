@@ -100,8 +100,9 @@ export function lastName(start: Node): string {
 
 /** The variable (or `this.field`) that a chain of members and calls starts from. */
 export function rootName(node: Node): string {
-  const [first = '', second] = dottedName(node).split('.', 2);
-  return first === 'this' && second ? `this.${second}` : first;
+  const name = dottedName(node);
+  const end = name.indexOf('.', name.startsWith('this.') ? 'this.'.length : 0);
+  return end < 0 ? name : name.slice(0, end);
 }
 
 /** The names that a declaration's or a parameter's pattern binds. */
@@ -125,10 +126,11 @@ export function boundNames(pattern: Node | null): string[] {
 }
 
 /** Remembers a fact about a syntax tree for as long as the tree lives. */
-export function perNode<N extends object, T>(compute: (node: N) => T): (node: N) => T {
+export function perNode<N extends object, T extends {}>(compute: (node: N) => T): (node: N) => T {
   const known = new WeakMap<N, T>();
   return (node) => {
-    if (!known.has(node)) known.set(node, compute(node));
-    return known.get(node) as T;
+    let fact = known.get(node);
+    if (fact === undefined) known.set(node, (fact = compute(node)));
+    return fact;
   };
 }

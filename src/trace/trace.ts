@@ -11,6 +11,8 @@ export interface Scenario {
   readonly target?: number;
   /** The only calls of the site itself that are of interest. */
   readonly among?: ReadonlySet<Node>;
+  /** The keys and addresses of all writes are needed, not only those of the call under test. */
+  readonly detailed?: boolean;
   /** The calls on that route. */
   readonly via?: ReadonlySet<Node>;
   /** How that call fails. Without a sample it succeeds. */

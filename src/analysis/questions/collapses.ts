@@ -104,8 +104,8 @@ function testsForTimeout({ node, caught }: Handling): boolean {
   return findNode(node, isTest) !== undefined;
 }
 
-const isWeakEvidence = ({ stake, mayHaveKey }: Effect): boolean =>
-  stake === 'database' || stake === 'queue' || mayHaveKey === true;
+const staysInHouse = ({ stake }: Effect): boolean => stake === 'database' || stake === 'queue';
+const isKeyed = ({ key, keyIsAddress }: Effect): boolean => key !== undefined && !keyIsAddress;
 
 function hasGround(
   site: Site,
@@ -114,7 +114,7 @@ function hasGround(
   { form, event }: Finding,
 ): boolean {
   const write = first!;
-  if (isWeakEvidence(write) || event.path.always & Origin.Failure) return false;
+  if (staysInHouse(write) || write.mayHaveKey || event.path.always & Origin.Failure) return false;
   if (site.kind === 'tool' || form === 'undo' || repeats.length > 0) return true;
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
   return write.stake === 'money' || write.hasDeadline === true || raced || testsForTimeout(handling);
@@ -133,7 +133,7 @@ function isConnectionTest(write: Effect): boolean {
 function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | undefined {
   const trace = site.after(write, sample);
   const { first, repeats, complete } = trace;
-  if (!first || !complete) return undefined;
+  if (!first || !complete || isKeyed(first)) return undefined;
   const end = site.kind === 'tool' ? trace.events.findIndex(({ kind }) => kind === 'result') + 1 : repeats[0]?.time;
   const events = trace.events.slice(0, end);
   if (events.some(saysUnknown) && repeats.every(({ repeaters }) => repeaters?.kind === 'tool' || site.kind !== 'tool'))
@@ -173,9 +173,8 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
 
 function faultsAt(file: LintedFile, site: Site): Collapse[] {
   return site.effects('write').flatMap((write) => {
-    if (isWeakEvidence(write) && !file.wantsWeak) return [];
-    const reason =
-      write.key && !write.keyIsAddress ? 'it has a key' : isConnectionTest(write) && 'it is a connection test';
+    if (staysInHouse(write) && !file.wantsWeak) return [];
+    const reason = isKeyed(write) ? 'it has a key' : isConnectionTest(write) && 'it is a connection test';
     let found: Collapse | undefined;
     for (const sample of reason ? [] : samplesFor(write).slice(0, 3)) {
       const collapse = collapseAfter(site, write, sample);

@@ -142,7 +142,7 @@ function faultsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boo
   const writes = site.effects('write');
   if (writes.length === 0) file.explain(site.node, () => 'a possible repeater, with no write in it');
   return writes.filter(isWanted).flatMap((write) => {
-    const repeat = findRepeat(site, write);
+    const repeat = findRepeat(site, write, file.wantsWeak);
     const verdict = judge(file, site, repeat);
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
       const by = repeat ? `, repeated by ${repeaterInSite(repeat).name}` : '';

@@ -102,7 +102,7 @@ function reuseAfterSuccess(site: Site, write: Effect): 'loop' | 'calls' | undefi
 }
 
 function faultsAt(file: LintedFile, site: Site): SharedKey[] {
-  return site.effects('write').flatMap((write): SharedKey[] => {
+  return site.effects('write', true).flatMap((write): SharedKey[] => {
     const { key } = write;
     if (!key || write.keyIsAddress) return [];
     const varies = write.payload.some(({ origins }) => origins & Origin.Input);

@@ -1,7 +1,7 @@
 import { answered, RESET, TIMEOUT, type Sample } from '../../catalog/failures.js';
 import { matches } from '../../catalog/patterns.js';
 import type { ClientRetry, Library } from '../../catalog/types.js';
-import { rootName, type CallNode, type Node } from '../../syntax/nodes.js';
+import type { CallNode, Node } from '../../syntax/nodes.js';
 import { callBehind, findRow, readSlot } from '../../trace/effects/external-call.js';
 import { failureOf } from '../../trace/effects/samples.js';
 import { evaluate } from '../../trace/language/expressions.js';
@@ -54,11 +54,8 @@ function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): Standi
 }
 
 export function standingRetries(file: LintedFile): StandingRetry[] {
-  const { catalog, inventory } = file;
-  const mayHaveRetries = (call: CallNode): boolean =>
-    call.type === 'NewExpression' &&
-    catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some((library) => library.standingRetries);
-  return inventory.calls
-    .filter(mayHaveRetries)
+  return file
+    .callsInto((library) => library.standingRetries)
+    .filter(({ type }) => type === 'NewExpression')
     .flatMap((call) => file.peek(call, (scope) => standingRetryAt(file, call, scope)) ?? []);
 }

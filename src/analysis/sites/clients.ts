@@ -1,6 +1,6 @@
 import { statementsOf } from '../../syntax/declarations.js';
 import { enclosing, enclosingFunction, withCasts } from '../../syntax/functions.js';
-import { boundNames, lastName, rootName, type CallNode, type Node } from '../../syntax/nodes.js';
+import { boundNames, lastName, type CallNode, type Node } from '../../syntax/nodes.js';
 import { invoke } from '../../trace/language/calls.js';
 import { getMember } from '../../trace/language/members.js';
 import { awaitValue } from '../../trace/language/promises.js';
@@ -24,7 +24,7 @@ const blockAround = (node: Node): Node =>
 
 /** The expression for a client that this call makes or sets up, if other files can send with it. */
 function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
-  const libraries = file.catalog.librariesFor(file.inventory.importSourceOf(rootName(call.callee)));
+  const libraries = file.librariesBehind(call.callee);
   const [first] = call.arguments;
   if (first && libraries.some(({ clientRetries }) => clientRetries?.some(({ attachedBy }) => attachedBy))) {
     const isGiven = enclosingFunction(call)?.params.some((each) => boundNames(each).includes(lastName(first)));
@@ -62,15 +62,17 @@ function postWith(file: LintedFile, node: Node, scope: Scope): void {
 }
 
 export function clientSites(file: LintedFile): Site[] {
-  return file.inventory.calls.flatMap((call) => {
-    const client = escapingClient(file, call);
-    if (!client) return [];
-    // The client is used after its whole block has run, with every interceptor added.
-    const last = client === call ? call : statementsOf(blockAround(call)).at(-1)!;
-    const start = (scope: Scope): void => {
-      if (last.type === 'ExpressionStatement') scope.run.detach(() => execute(last, scope));
-      postWith(file, client, scope);
-    };
-    return [new Site(file, { module: file.module, node: last, start }, undefined, 'client')];
-  });
+  return file
+    .callsInto(({ http, clientRetries }) => http ?? clientRetries)
+    .flatMap((call) => {
+      const client = escapingClient(file, call);
+      if (!client) return [];
+      // The client is used after its whole block has run, with every interceptor added.
+      const last = client === call ? call : statementsOf(blockAround(call)).at(-1)!;
+      const start = (scope: Scope): void => {
+        if (last.type === 'ExpressionStatement') scope.run.detach(() => execute(last, scope));
+        postWith(file, client, scope);
+      };
+      return [new Site(file, { module: file.module, node: last, start }, undefined, 'client')];
+    });
 }

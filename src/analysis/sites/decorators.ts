@@ -1,6 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { RETRY_WRAPPER } from '../../catalog/vocabulary.js';
-import { dottedName, rootName, type FunctionNode } from '../../syntax/nodes.js';
+import { dottedName, type FunctionNode } from '../../syntax/nodes.js';
 import { callBehind, externalCall } from '../../trace/effects/external-call.js';
 import { callValue } from '../../trace/language/calls.js';
 import { getMember } from '../../trace/language/members.js';
@@ -47,11 +47,11 @@ function runDecorated(fn: FunctionNode, { expression }: TSESTree.Decorator, scop
 }
 
 export function decoratedSites(file: LintedFile): Site[] {
-  const { catalog, inventory, module } = file;
+  const { inventory, module } = file;
   const mayRetry = ({ expression }: TSESTree.Decorator): boolean =>
     RETRY_WRAPPER.test(dottedName(expression)) ||
-    catalog.isTaughtName(dottedName(expression)) ||
-    catalog.librariesFor(inventory.importSourceOf(rootName(expression))).some(({ wrappers }) => wrappers);
+    file.isTaught(expression) ||
+    file.librariesBehind(expression).some(({ wrappers }) => wrappers);
   return inventory.functions.flatMap((fn) =>
     decoratorsOf(fn)
       .filter((decorator) => mayRetry(decorator) && holdsWrite(file, fn))

@@ -5,7 +5,6 @@ import { enclosing, functionName } from '../../syntax/functions.js';
 import {
   isFunction,
   lastName,
-  rootName,
   staticName,
   unwrap,
   type CallNode,
@@ -86,17 +85,13 @@ export function definitionsIn(
   methodNames: ReadonlySet<string>,
 ): Definition[] {
   const { catalog, inventory } = file;
-  return inventory.calls.flatMap((call) => {
-    if (call.arguments.length === 0) return [];
-    const isTaught = catalog.isTaughtName(nameOf(call));
-    const isCandidate =
-      isTaught ||
-      methodNames.has(lastName(call.callee)) ||
-      catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some(formsOf);
-    if (!isCandidate || !call.arguments.some((argument) => !/Literal$/.test(argument.type))) return [];
+  const isNamedSo = ({ callee }: CallNode): boolean => methodNames.has(lastName(callee)) || file.isTaught(callee);
+  const candidates = new Set([...file.callsInto(formsOf), ...inventory.calls.filter(isNamedSo)]);
+  return [...candidates].flatMap((call) => {
+    if (call.arguments.every(({ type }) => type.endsWith('Literal'))) return [];
     const callee = file.resolve(call.callee);
     const options = [
-      ...(isTaught ? catalog.taughtByName.map((library) => ({ library, path: nameOf(call) })) : []),
+      ...(file.isTaught(call.callee) ? catalog.taughtByName.map((library) => ({ library, path: nameOf(call) })) : []),
       ...librariesOf(file, callee).map((library) => ({ library, path: pathOf(callee) })),
     ];
     return options.flatMap(({ library, path }) =>

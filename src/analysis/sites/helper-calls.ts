@@ -1,7 +1,7 @@
 import { RETRY_WRAPPER } from '../../catalog/vocabulary.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { enclosing, withCasts } from '../../syntax/functions.js';
-import { isFunction, lastName, rootName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
+import { isFunction, lastName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
 import { Reach, reachOf } from './reach.js';
@@ -15,12 +15,6 @@ export interface HelperCall {
 
 /** Methods by which a library's policy object runs its work. */
 const POLICY_METHOD = /^(?:execute|attempt|pipe|addNode)$/;
-
-function isWrapperOfCatalog(file: LintedFile, call: CallNode): boolean {
-  const { catalog, inventory } = file;
-  if (catalog.isTaughtName(nameOf(call))) return true;
-  return catalog.librariesFor(inventory.importSourceOf(rootName(call.callee))).some(({ wrappers }) => wrappers);
-}
 
 function passesWork(file: LintedFile, call: CallNode): boolean {
   const isWorkReference = (argument: Node): boolean =>
@@ -53,26 +47,36 @@ function endOfChain(call: CallNode): Node {
   return end;
 }
 
-function reachOfCall(file: LintedFile, call: CallNode): number {
-  const name = nameOf(call);
-  if (call.arguments.length === 0 || isLanguageCall(call) || call.parent.type === 'Decorator') return 0;
-  const isNamedSo = RETRY_WRAPPER.test(name) || isWrapperOfCatalog(file, call);
-  const method = lastName(call.callee);
-  if (isNamedSo || (method === 'pipe' && RETRY_WRAPPER.test(file.module.text))) {
-    const isOnlyRead = takesCallback(call) && !passesWork(file, call) && method !== 'pipe';
-    return isOnlyRead ? 0 : Reach.Repeats;
-  }
-  if (call.type === 'NewExpression' || name === 'fetch') return 0;
-  const isRequest = carriesRequest(call) && !call.arguments.some(isFunction);
-  const isChained = findNode(call.callee, (node) => node.type === 'CallExpression') !== undefined;
-  const isCandidate =
-    isRequest || ((!isChained || POLICY_METHOD.test(method)) && passesWork(file, call)) || callsWrappedFunction(call);
-  return isCandidate ? reachOf(file, file.resolve(call.callee)) : 0;
+function reachOfWrapper(file: LintedFile, call: CallNode): number {
+  const isOnlyRead = takesCallback(call) && !passesWork(file, call) && lastName(call.callee) !== 'pipe';
+  return isOnlyRead || isLanguageCall(call) ? 0 : Reach.Repeats;
+}
+
+function isHandedWork(file: LintedFile, call: CallNode): boolean {
+  if (carriesRequest(call) && !call.arguments.some(isFunction)) return nameOf(call) !== 'fetch';
+  if (!passesWork(file, call)) return false;
+  return POLICY_METHOD.test(lastName(call.callee)) || !findNode(call.callee, ({ type }) => type === 'CallExpression');
 }
 
 export function helperCalls(file: LintedFile): HelperCall[] {
-  return file.inventory.calls.flatMap((call) => {
-    const reach = reachOfCall(file, call);
-    return reach === 0 ? [] : [{ node: endOfChain(call), reach }];
-  });
+  const mentionsRetry = RETRY_WRAPPER.test(file.module.text);
+  const ofLibrary = new Set(file.callsInto(({ wrappers }) => wrappers));
+  const isWrapper = (call: CallNode): boolean =>
+    ofLibrary.has(call) ||
+    file.isTaught(call.callee) ||
+    (mentionsRetry && (RETRY_WRAPPER.test(nameOf(call)) || lastName(call.callee) === 'pipe'));
+  const mayBeHelper = (call: CallNode): boolean =>
+    call.type === 'CallExpression' &&
+    (isHandedWork(file, call) || (mentionsRetry && callsWrappedFunction(call))) &&
+    !isLanguageCall(call);
+
+  const found: HelperCall[] = [];
+  for (const call of file.inventory.calls) {
+    if (call.arguments.length === 0 || call.parent.type === 'Decorator') continue;
+    const reach = isWrapper(call)
+      ? reachOfWrapper(file, call)
+      : mayBeHelper(call) && reachOf(file, file.resolve(call.callee));
+    if (reach) found.push({ node: endOfChain(call), reach });
+  }
+  return found;
 }

@@ -9,9 +9,10 @@ import {
   rootName,
   type CallNode,
   type FunctionNode,
+  type LoopNode,
   type Node,
 } from '../../syntax/nodes.js';
-import { findNode, walk } from '../../syntax/walk.js';
+import { findNode, walk, walkOwn } from '../../syntax/walk.js';
 import type { Value } from '../../trace/values/types.js';
 import { resolveIn, type LintedFile } from '../file.js';
 
@@ -31,6 +32,14 @@ interface Summary {
 const isHandler = (node: Node): boolean =>
   node.type === 'CatchClause' || (node.type === 'CallExpression' && lastName(node.callee) === 'catch');
 
+/** A loop that waits, and that something other than the end of a list can stop. */
+function mayRetry(loop: LoopNode): boolean {
+  const holds = (types: RegExp): boolean => findNode(loop.body, ({ type }) => types.test(type), walkOwn) !== undefined;
+  const walksList =
+    !('test' in loop) || (loop.test?.type === 'BinaryExpression' && lastName(loop.test.right) === 'length');
+  return holds(/^(?:Await|Yield)Expression$/) && (!walksList || holds(/^(?:Return|Break)Statement$/));
+}
+
 const summaryOf = perNode((fn: FunctionNode): Summary => {
   const given = new Set(fn.params.flatMap(boundNames));
   const mentionsGiven = (node: Node): boolean => node.type === 'Identifier' && given.has(node.name);
@@ -38,11 +47,7 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
   const called = new Set<string>();
   let [handles, callsGiven] = [false, false];
   walk(fn.body, (node) => {
-    if (
-      isLoop(node) &&
-      findNode(node.body, (each) => each.type === 'AwaitExpression' || each.type === 'YieldExpression')
-    )
-      summary.reach |= Reach.Repeats;
+    if (isLoop(node) && mayRetry(node)) summary.reach |= Reach.Repeats;
     if (node.type === 'VariableDeclarator' && node.init && findNode(node.init, mentionsGiven))
       for (const name of boundNames(node.id)) given.add(name);
     handles ||= isHandler(node);

@@ -74,7 +74,9 @@ function isRecursive(file: LintedFile, fn: FunctionNode): boolean {
 /** `setTimeout(attempt, delay)` inside `attempt` is a call too. */
 function schedulesItself(call: CallNode): FunctionNode | undefined {
   const name =
-    call.arguments[0]?.type === 'Identifier' && nameOf(call) === 'setTimeout' ? call.arguments[0].name : undefined;
+    call.arguments[0]?.type === 'Identifier' && lastName(call.callee) === 'setTimeout'
+      ? call.arguments[0].name
+      : undefined;
   return name === undefined
     ? undefined
     : enclosing(call, (node): node is FunctionNode => isFunction(node) && functionName(node) === name);
@@ -126,11 +128,13 @@ function secondCalls(file: LintedFile): Site[] {
   const earlier = new Map<string, CallNode[]>();
   const found: Site[] = [];
   for (const call of file.inventory.calls) {
-    if ((call.parent.type !== 'AwaitExpression' && call.parent.type !== 'ReturnStatement') || !mayWrite(call)) continue;
-    const same = earlier.get(nameOf(call)) ?? [];
-    const fn = same.length > 0 && repeatsOnResult(file, call, same) ? enclosingFunction(call) : undefined;
+    if (call.parent.type !== 'AwaitExpression' && call.parent.type !== 'ReturnStatement') continue;
+    const name = nameOf(call);
+    const same = earlier.get(name) ?? [];
+    const fn =
+      same.length > 0 && mayWrite(call) && repeatsOnResult(file, call, same) ? enclosingFunction(call) : undefined;
     if (fn) found.push(file.sites.narrowed(fn, same));
-    earlier.set(nameOf(call), [...same.slice(-2), call]);
+    earlier.set(name, [...same.slice(-2), call]);
   }
   return found;
 }
@@ -144,14 +148,13 @@ export function catchCallsIn(file: LintedFile): (TSESTree.CallExpression & { cal
 
 export function retrySites(file: LintedFile): Site[] {
   const { inventory, sites } = file;
-  const hasLocalCalls = inventory.calls.some((call) => inventory.functionsNamed(localCalleeName(call)).length > 0);
   const nodes = [
     ...inventory.loops.filter((loop) => mayBeRetryLoop(file, loop)),
     ...file.ask(helperCalls).flatMap(({ node, reach }) => (reach & Reach.Repeats ? [node] : [])),
   ];
   const functions = [
-    ...(hasLocalCalls ? inventory.functions.filter((fn) => isRecursive(file, fn)) : []),
-    ...inventory.calls.flatMap((call) => schedulesItself(call) ?? []),
+    ...inventory.functions.filter((fn) => isRecursive(file, fn)),
+    ...inventory.calls.map(schedulesItself).filter((fn) => fn !== undefined),
   ];
   return [
     ...new Set([

@@ -1,3 +1,4 @@
+import type { TSESTree } from '@typescript-eslint/utils';
 import { LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
 import {
@@ -15,7 +16,7 @@ import type { LintedFile } from '../file.js';
 
 /** What syntax alone says about a call. It only picks what is traced; it decides nothing. */
 
-export const nameOf = perNode((call: CallNode): string => dottedName(call.callee));
+export const nameOf = (call: CallNode): string => dottedName(call.callee);
 
 const LANGUAGE =
   /^(?:JSON|Object|Array|Math|Date|Promise|String|Number|Boolean|Buffer|setTimeout|clearTimeout|require)\b|(?:^|\.)(?:json|text|then|catch|finally|map|flatMap|filter|forEach|some|every|reduce|sort|join|push|includes|slice|split|replace|trim|toString|toLowerCase|pause)$/;
@@ -40,11 +41,10 @@ export function isAwaited(call: Node): boolean {
   return /^(?:AwaitExpression|ReturnStatement|YieldExpression|ArrowFunctionExpression)$/.test(parent.type);
 }
 
-function propertiesOf(argument: Node): { name: string | undefined; value: Node }[] {
-  const node = unwrap(argument);
-  if (node.type !== 'ObjectExpression') return [];
-  return node.properties.flatMap((each) =>
-    each.type === 'Property' ? [{ name: staticName(each.key, each.computed), value: unwrap(each.value) }] : [],
+function hasProperty(argument: Node, isWanted: (property: TSESTree.Property) => boolean): boolean {
+  return (
+    argument.type === 'ObjectExpression' &&
+    argument.properties.some((each) => each.type === 'Property' && isWanted(each))
   );
 }
 
@@ -56,23 +56,30 @@ function openingText(node: Node): string {
 
 const WRITING_TEXT = /^(?:POST|PUT)\b|^post$|^\s*mutation\b/;
 
+function steersRequest({ key, computed, value }: TSESTree.Property): boolean {
+  const name = staticName(key, computed) ?? '';
+  return name === 'method'
+    ? /^p(?:ost|ut)$/i.test(openingText(unwrap(value)))
+    : name.length > 9 && /idempoten/i.test(name);
+}
+
+function isRequestPart(argument: Node): boolean {
+  const node = unwrap(argument);
+  return node.type !== 'Identifier' && (hasProperty(node, steersRequest) || WRITING_TEXT.test(openingText(node)));
+}
+
 /** Whether a call is handed a request that may write: a method, a mutation or a key. */
-export const carriesRequest = perNode((call: CallNode): boolean => {
-  if (/^(?:post|postJson|mutate|gql|graphql)$/i.test(lastName(call.callee))) return true;
-  return call.arguments.some(
-    (argument) =>
-      WRITING_TEXT.test(openingText(unwrap(argument))) ||
-      propertiesOf(argument).some(({ name = '', value }) =>
-        name === 'method' ? /^p(?:ost|ut)$/i.test(openingText(value)) : /idempoten/i.test(name),
-      ),
-  );
-});
+export function carriesRequest(call: CallNode): boolean {
+  return /^(?:post|postJson|mutate|gql|graphql)$/i.test(lastName(call.callee)) || call.arguments.some(isRequestPart);
+}
+
+const isMethod = ({ value }: TSESTree.Property): boolean => isFunction(unwrap(value));
+const holdsFunction = (argument: Node): boolean =>
+  isFunction(unwrap(argument)) || hasProperty(unwrap(argument), isMethod);
 
 /** Whether a call is handed a function, directly or in an options object. */
-export function takesCallback({ arguments: args }: CallNode): boolean {
-  return args.some(
-    (argument) => isFunction(unwrap(argument)) || propertiesOf(argument).some(({ value }) => isFunction(value)),
-  );
+export function takesCallback(call: CallNode): boolean {
+  return call.arguments.some(holdsFunction);
 }
 
 export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
@@ -95,18 +102,17 @@ export const mayWrite = perNode((call: CallNode): boolean => {
 
 /** A call whose name or arguments say that it writes. */
 export function soundsLikeWrite(call: CallNode): boolean {
+  if (call.type === 'NewExpression') return false;
   const name = nameOf(call);
-  if (call.type === 'NewExpression' || LOGGING.test(name)) return false;
-  return (
-    carriesRequest(call) ||
+  const isNamedSo =
     stakeOfName(name) !== undefined ||
-    (/\.(?:create|insert|send\w*|append|tweet|trigger)$/.test(name) && isAwaited(call))
-  );
+    (/\.(?:create|insert|send\w*|append|tweet|trigger)$/.test(name) && isAwaited(call));
+  return (isNamedSo || carriesRequest(call)) && !LOGGING.test(name);
 }
 
 /** A write whose failure can be seen: its result is waited for, or it is a write by name wherever it stands. */
 export const mayWaitForWrite = (call: CallNode): boolean =>
-  mayWrite(call) && (isAwaited(call) || soundsLikeWrite(call));
+  (isAwaited(call) || soundsLikeWrite(call)) && mayWrite(call);
 
 export function holdsWrite(file: LintedFile, node: Node): boolean {
   return file.inventory.callsIn(node).some(mayWaitForWrite);

@@ -64,7 +64,7 @@ const isText = (node: Node | undefined): boolean =>
 function toolByArguments(call: CallNode): Found[] {
   const args = call.arguments;
   const body = args.findLast((each) => isFunction(unwrap(each)));
-  if (!body || args.length < 3) return [];
+  if (!body) return [];
   const fields = args.flatMap((each) => childrenOf(unwrap(each)).map(([name]) => name));
   const isDescribed =
     (args.length > 3 && isText(args[0]) && isText(args[1])) ||
@@ -128,7 +128,7 @@ export function toolsIn(file: LintedFile): Tool[] {
       return { body, definition: holder };
     }),
     ...objectsWithHandlers(file).flatMap(toolByShape),
-    ...inventory.calls.flatMap(toolByArguments),
+    ...inventory.calls.filter((call) => call.arguments.length >= 3).flatMap(toolByArguments),
     ...inventory.functions
       .filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses))
       .map((fn) => ({ body: fn, definition: fn })),

@@ -16,7 +16,7 @@ import { callPipeline } from '../repeaters/pipelines.js';
 import { callUnreadWrapper, callWrapper } from '../repeaters/wrappers.js';
 import { isCallable, mapOptions } from '../values/choices.js';
 import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../values/create.js';
-import { demandEnvelope, demandIdentity } from '../values/demand.js';
+import { demandEnvelope, demandIdentity, needsDetails } from '../values/demand.js';
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../values/types.js';
 import { describeByName, describeLookup, describeWrite } from './by-name.js';
@@ -100,7 +100,8 @@ function askPredicate({ run, libraries, chain, args: [error] }: ExternalCall): V
 
 function performRow(callee: Value, call: ExternalCall, match: Match): Value {
   const description = describeByRow(call, match);
-  if (description?.kind === 'write' && description.stake !== 'database') demandEnvelope(call.run, call.args);
+  if (description?.kind === 'write' && description.stake !== 'database' && needsDetails(call))
+    demandEnvelope(call.run, call.args);
   const circumstances = { failures: match.library.failures, open: !match.library.failures };
   return description ? perform(description, call, circumstances, accessAfter(callee, call)) : resultOf(callee, call);
 }
@@ -160,7 +161,7 @@ function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined 
   const request = guessRequest(call);
   if (request) return sendRequest(request, callee, call, /fetch/i.test(call.chain.name) ? fetchFailures : undefined);
   const description = describeByName(call);
-  if (description?.kind === 'write') demandEnvelope(call.run, call.args);
+  if (description?.kind === 'write' && needsDetails(call)) demandEnvelope(call.run, call.args);
   return description && perform(description, call, { open: true }, accessAfter(callee, call));
 }
 
@@ -185,11 +186,10 @@ function demandReceiver(callee: Unknown, call: ExternalCall): void {
 function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run, libraries, chain, path } = call;
   demandReceiver(callee, call);
-  if (
-    libraries.some(({ http, clientRetries }) => http ?? clientRetries) &&
-    (call.source !== GLOBALS || path === 'fetch')
-  )
-    demandEnvelope(run, call.args);
+  const isHttp =
+    libraries.some(({ http, clientRetries }) => http ?? clientRetries) && (call.source !== GLOBALS || path === 'fetch');
+  // Settings that cannot be seen hide the method, or a client's retry policy.
+  if (isHttp && (!call.awaited || findRequest(call) === 'unreadable')) demandEnvelope(run, call.args);
   const makesClient = libraries.some(({ http }) => http?.factories?.includes(chain.name));
   if (makesClient) return resultOf(callee, call, true);
   if (libraries.some(({ rejections }) => rejections && matches(rejections, path)))

@@ -2,7 +2,7 @@ import { promise } from '../language/promises.js';
 import { assumptionsOn } from '../path.js';
 import type { Description, Effect } from '../trace.js';
 import { accessFrom, hash, mix, routeOf, UNDEFINED, unknown } from '../values/create.js';
-import { demand, demandTest } from '../values/demand.js';
+import { demand, demandTest, needsDetails } from '../values/demand.js';
 import { atomsIn, textsIn } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../values/types.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
@@ -54,7 +54,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
   if (run.detached || !run.state) return succeed();
 
-  if (description.key) demand(run, description.key.value);
+  if (description.key && needsDetails(call)) demand(run, description.key.value);
   const { path } = run.state;
   const answersOverHttp = circumstances.failures?.answersOverHttp ?? true;
   const effect = {

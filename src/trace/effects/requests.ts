@@ -8,7 +8,7 @@ import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
 import { record, UNDEFINED } from '../values/create.js';
-import { demandComputed, demandEnvelope } from '../values/demand.js';
+import { demandComputed, demandEnvelope, needsDetails } from '../values/demand.js';
 import { atomsIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
@@ -182,11 +182,12 @@ function freshAddress({ url }: Request): Key | undefined {
 export function describeRequest(request: Request, call: ExternalCall): Description | undefined {
   const { run } = call;
   const { method, body, settings, library } = request;
-  if (method === 'POST' || method === 'PUT') {
+  const url = urlOf(request);
+  const writes = method === 'POST' && postWrites(request, url, call);
+  if (writes ? needsDetails(call) : method === 'POST' || method === 'PUT') {
     demandComputed(run, request.url);
     demandEnvelope(run, [body, ...settings]);
   }
-  const url = urlOf(request);
   const shown = pathOf(url)
     .replace(/^\0+/, '')
     .replace(/\0+/g, '…')
@@ -202,7 +203,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
   const address = method === 'PUT' ? freshAddress(request) : undefined;
   const named =
     method === 'POST' ? (findNamedKey(run, [...settings, body]) ?? findKeyInQuery(run, request.url)) : undefined;
-  if (!address && !(method === 'POST' && postWrites(request, url, call))) {
+  if (!address && !writes) {
     const reads = method === 'GET' || method === 'HEAD' || method === 'POST';
     return reads && !PREPARATION.test(segmentsOf(url).at(-1) ?? '')
       ? { ...common, kind: 'lookup', payload: [request.url, body] }

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { soundsInert, soundsLikeRead, stakeOfName, WIRING } from '../../catalog/vocabulary.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { unwrap, type Node } from '../../syntax/nodes.js';
@@ -35,6 +36,12 @@ export function distanceFrom({ distance }: Frame, leavesFile: boolean): number {
 const isFailure = (value: Value): boolean =>
   (value.origins & Origin.Failure) !== 0 || (value.kind === 'object' && value.shape === 'error');
 
+const JUDGES = /(?:^|\.)(?:is|should|can)\w*(?:Retr|Transient|Error)\w*$/;
+
+function judgesFailure({ run, name, args }: Call): boolean {
+  return run.watching && (args.some(isFailure) || JUDGES.test(name));
+}
+
 /** A function, a request's method or a key, as an argument or in an options object. */
 function carriesWork({ run, args }: Call): boolean {
   const isWork = (value: Value): boolean => isCallable(value) || (value.kind === 'constant' && value.value === 'POST');
@@ -66,7 +73,7 @@ function isNeeded(call: Call, leavesFile: boolean): boolean {
     run.world.catalog.isTaughtName(name)
   )
     return true;
-  if (run.watching && args.some(isFailure)) return true;
+  if (judgesFailure(call)) return true;
   if (run.statement === place.node) {
     // Its result is not used, so it is called for what it does to its arguments, or to the world.
     const mayChangeArgument = args.some(({ kind }) => kind === 'object' || kind === 'closure');
@@ -79,8 +86,9 @@ function isNeeded(call: Call, leavesFile: boolean): boolean {
 }
 
 /** A helper that only computes, and whose result is needed, is read whole: that saves a new run for each helper of its own. */
-export function isReadWhole({ node }: Closure, { run, place, args, awaited }: Call): boolean {
-  return !node.async && !awaited && (run.opened.has(place.node) || (run.watching && args.some(isFailure)));
+export function isReadWhole({ node }: Closure, call: Call): boolean {
+  const { run, place, awaited } = call;
+  return !node.async && !awaited && (run.opened.has(place.node) || judgesFailure(call));
 }
 
 export function importStaysClosed(source: string, call: Call): boolean {
@@ -97,13 +105,19 @@ export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): b
   return !isAtHand && !hasTags(frame.module) && !isNeeded(call, frame.module !== place.frame.module);
 }
 
+/** `source` is an import of the calling file, or the path of a file that has been read. */
 export function callClosed(source: string, call: Call): Value {
+  const { run, place, name, awaited } = call;
   const result = callExternal(external(source, call.name), call);
   if (result.kind !== 'unknown') return result;
   // Asked again after the failure, it may answer otherwise.
-  const origins = Origin.Closed | (call.awaited && call.run.watching ? Origin.Check : 0);
+  const origins = Origin.Closed | (awaited && run.watching ? Origin.Check : 0);
   const closed = unknown(result.id, result.origins | origins, result);
-  if (call.awaited) call.run.awaitedCalls.add(call.place.node);
-  closed.closedCall = call.place.node;
+  if (awaited) run.awaitedCalls.add(place.node);
+  const isReadable = (): boolean =>
+    isAbsolute(source) ||
+    source === run.world.project.linted.path ||
+    run.world.project.import(place.frame.module, source) !== undefined;
+  closed.closedCall = { node: place.node, name, awaited, isReadable };
   return closed;
 }

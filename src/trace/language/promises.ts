@@ -1,3 +1,4 @@
+import { soundsInert } from '../../catalog/vocabulary.js';
 import type { Run } from '../run.js';
 import { isCallable, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import { ABSENT, array, bool, cell, constant, derive, mix, native, record, UNDEFINED } from '../values/create.js';
@@ -43,8 +44,8 @@ function afterDeadline(run: Run, outcome: Value, deadline: Value): Value {
 
 /** A closed call that is awaited later than it is made may well be a write. */
 function demandIfPending(run: Run, value: Value): void {
-  if (value.kind === 'unknown' && value.closedCall && !run.awaitedCalls.has(value.closedCall))
-    demandIdentity(run, value);
+  const call = value.kind === 'unknown' ? value.closedCall : undefined;
+  if (call && !call.awaited && (run.watching || !soundsInert(call.name))) demandIdentity(run, value);
 }
 
 export function awaitValue(run: Run, value: Value): Value {

@@ -1,13 +1,13 @@
 import type { Run } from '../run.js';
 import { optionsOf } from './choices.js';
 import { componentsOf, decoded, influencesOn, visit } from './inspect.js';
-import { Origin, type Value } from './types.js';
+import { Origin, type Call, type Value } from './types.js';
 
 /** Says that a verdict needs a value. If a closed call stands in it, that is opened, and the trace is made again. */
 
 function open(run: Run, value: Value): boolean {
   const call = value.kind === 'unknown' ? value.closedCall : undefined;
-  if (call) run.wanted.add(call);
+  if (call?.isReadable()) run.wanted.add(call.node);
   return call !== undefined;
 }
 
@@ -29,8 +29,7 @@ export function demandTest(run: Run, test: Value): void {
 
 /** What is computed on the spot, such as a URL, but not the data that was loaded for it. */
 export function demandComputed(run: Run, value: Value): void {
-  const isLoaded = (each: Value): boolean =>
-    each.kind === 'unknown' && each.closedCall !== undefined && run.awaitedCalls.has(each.closedCall);
+  const isLoaded = (each: Value): boolean => each.kind === 'unknown' && each.closedCall?.awaited === true;
   openWithin(run, value, componentsOf, (each) => holdsClosed(each) && !isLoaded(each));
 }
 
@@ -42,6 +41,12 @@ export function demandIdentity(run: Run, value: Value): void {
     return each.member !== undefined || each.access?.calls ? each.parts.slice(0, 1) : [];
   };
   visit([value], (each) => !open(run, each), ownerOf);
+}
+
+/** Until a write is under test, it is enough to know that it is one. */
+export function needsDetails({ run, place }: Call): boolean {
+  const { detailed = false, via } = run.scenario;
+  return via ? via.has(place.node) || run.watching : detailed;
 }
 
 const ENVELOPE = /^(?:headers|body|data|json|form|params|options|request\w*|\d+)$/;

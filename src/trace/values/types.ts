@@ -97,6 +97,16 @@ export interface Access {
   readonly givenTo: 'tool' | 'job' | undefined;
 }
 
+/** A call of the project's own code that was not followed. */
+export interface ClosedCall {
+  readonly node: Node;
+  readonly name: string;
+  /** It was awaited on the spot. */
+  readonly awaited: boolean;
+  /** False for an import that turns out to be a package. */
+  isReadable(): boolean;
+}
+
 export interface Unknown extends Base {
   readonly kind: 'unknown';
   /** What it was computed from. */
@@ -121,7 +131,7 @@ export interface Unknown extends Base {
   /** Set on a look-up's own result: the look-up's route. */
   readonly lookup: number | undefined;
   /** Set on a closed call's own result. */
-  closedCall: Node | undefined;
+  closedCall: ClosedCall | undefined;
 }
 
 export type Shape = 'plain' | 'array' | 'set' | 'map' | 'headers' | 'error';
