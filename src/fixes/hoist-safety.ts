@@ -1,9 +1,12 @@
 import { operandsOf } from '../analysis/questions/hoisting.js';
+import { isUndo } from '../analysis/sites/handlers.js';
 import { enclosingFunction, nodesBetween, withCasts } from '../syntax/functions.js';
 import { contains, dottedName, isFunction, isLoop, lastName, type Node } from '../syntax/nodes.js';
+import { findNode } from '../syntax/walk.js';
+import { testsAround } from './changes.js';
 import type { Move } from './key-parts.js';
-import { variableOf, type Variable } from './names.js';
-import { hasSteadyPayload, testsAround } from './steady-payload.js';
+import { functionNamedBy, variableOf, type Variable } from './names.js';
+import { hasSteadyPayload } from './steady-payload.js';
 
 /** What the syntax must show before a key is moved unasked. */
 
@@ -70,6 +73,20 @@ function isFeatureTested({ source, anchor }: Move, part: Node): boolean {
   );
 }
 
+/** After an undo, a reused key gets the stored answer for a record that is gone. */
+function mayUndoWrite({ source, retry, write }: Move): boolean {
+  const code = new Set([retry]);
+  const undoes = (node: Node): boolean => {
+    const helper = functionNamedBy(source, node);
+    if (helper) code.add(helper);
+    if (node.type === 'Literal') return /^delete$/i.test(String(node.value));
+    return node.type === 'CallExpression' && node !== write && isUndo(dottedName(node.callee));
+  };
+  // The set grows as it is read.
+  for (const each of code) if (findNode(each, undoes)) return true;
+  return false;
+}
+
 export function isSafeToMove(move: Move, parts: readonly Node[]): boolean {
   const { write, anchor } = move;
   const isOncePerAction = enclosingFunction(anchor) && isDirectlyInAttempt(move, write) && runsAtOnce(move);
@@ -78,6 +95,7 @@ export function isSafeToMove(move: Move, parts: readonly Node[]): boolean {
     move.isSafe &&
     isOncePerAction === true &&
     parts.every((part) => servesOnlyAsKey(part) && !isFeatureTested(move, part)) &&
+    !mayUndoWrite(move) &&
     hasSteadyPayload(move, parts)
   );
 }

@@ -1,5 +1,5 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { contains, perNode, type Node } from '../syntax/nodes.js';
+import { contains, isFunction, perNode, type FunctionNode, type Node } from '../syntax/nodes.js';
 import type { Source } from './layout.js';
 
 type Scope = TSESLint.Scope.Scope;
@@ -16,6 +16,14 @@ export function variableOf(source: Source, identifier: TSESTree.Identifier): Var
   let scope: Scope | null = source.getScope(identifier);
   while (scope && !scope.set.has(identifier.name)) scope = scope.upper;
   return scope?.set.get(identifier.name);
+}
+
+/** The function of this file that a name stands for. */
+export function functionNamedBy(source: Source, name: Node): FunctionNode | undefined {
+  const definition = namesVariable(name) ? variableOf(source, name)?.defs[0] : undefined;
+  const fn =
+    definition?.type === 'Variable' ? definition.node.init : definition?.type === 'FunctionName' && definition.node;
+  return fn && isFunction(fn) ? fn : undefined;
 }
 
 /** The fixes of one pass are applied together, so each must know the names that the others bring in. */

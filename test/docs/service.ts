@@ -1,3 +1,4 @@
+import ky from 'ky';
 import { timeoutAfterSuccess } from '../../src/testing/index.js';
 import { load } from '../fixes/load.js';
 
@@ -23,9 +24,8 @@ export function service({ times = 1, error = undefined } = {}) {
   return { records, write, client, fetch };
 }
 
-/** Runs an example against a service. Stripe and the agent frameworks are stood in for; ky and p-retry are real. */
+/** Runs an example against a service. Stripe and the agent frameworks are stood in for; p-retry is real, and so is ky, over the service's `fetch`. */
 export async function loadExample(code, { write, client, fetch }) {
-  const { default: ky } = await import('ky');
   function Stripe() {
     return { charges: { create: write }, refunds: { create: write } };
   }
@@ -36,7 +36,7 @@ export async function loadExample(code, { write, client, fetch }) {
   }
   return load(code, {
     modules: {
-      ky: { default: ky.extend({ fetch }) },
+      ky: { default: { create: (options) => ky.create({ ...options, fetch }) } },
       stripe: { default: Stripe },
       ai: { tool: (definition) => definition },
       '@modelcontextprotocol/sdk/server/mcp.js': { McpServer },

@@ -17,6 +17,15 @@ const PROGRAMS = {
   'declines are retried': {
     'by status': onlyIf('error.status === 402'),
     'by message': onlyIf("error.message === 'declined'"),
+    'by a template': onlyIf('error.message === `declined`'),
+    'by their reason': onlyIf("error.decline_code === 'try_again_later'"),
+    'by a list of reasons': onlyIf('soft.includes(error.decline_code)', "const soft = ['try_again_later'];"),
+    'by a switch': recovering(
+      "switch (error.status ?? error.name) { case 402: case 'TimeoutError': continue; default: throw error; }",
+      'refuse: 402',
+    ),
+    'by a table': onlyIf('again[error.status]', 'const again = { 402: true };'),
+    'by a range': onlyIf('(error.status > 400 && error.status < 404)'),
     'by pattern': onlyIf('/declin/.test(error.message)'),
     'by a set': onlyIf('again.has(error.status)', 'const again = new Set([402, 503]);'),
     'by a helper': 'const isSoft = ({ status }) => status === 402;\n' + onlyIf('isSoft(error)'),
@@ -93,6 +102,43 @@ const PROGRAMS = {
     'with the last error': pay(
       `let reason;\n${loop(`return await api.createTicket({ ...order, reason }, ${KEY});`, 'reason = error.name;')}`,
     ),
+    'in the head of the loop': pay(
+      `for (order.card of ['main', 'spare', 'last']) { try { return await ${CHARGE}; } catch {} }`,
+    ),
+    'by reflection': recovering("Reflect.set(order, 'n', attempt);", ''),
+    'by a definition': recovering("Object.defineProperty(order, 'late', { value: true, enumerable: true });", ''),
+    'by a default in a pattern': recovering(
+      'if (error.status === 400) ({ plain: order.plain = true } = {});',
+      'refuse: 400',
+    ),
+    'through a list that holds it': recovering(
+      'if (error.status === 400) for (const each of [order]) each.plain = true;',
+      'refuse: 400',
+    ),
+    'through an object that holds it': recovering(
+      'if (error.status === 400) state.order.plain = true;',
+      'refuse: 400',
+      'const state = { order };',
+    ),
+    'through a variable that is assigned it': recovering(
+      'if (error.status === 400) current.plain = true;',
+      'refuse: 400',
+      'let current; current = order;',
+    ),
+    'through a choice': recovering('if (error.status === 400) (order.draft ?? order).plain = true;', 'refuse: 400'),
+    'in its items':
+      keyed('randomUUID()', { recovery: 'if (error.status === 400) for (const line of order.lines) line.n = 0;' }) +
+      paying('refuse: 400, lines: [{ n: 1 }]'),
+    'in its items, by a callback':
+      keyed('randomUUID()', { recovery: 'if (attempt === 2) order.lines.forEach((line) => { line.n = 0; });' }) +
+      paying('lose: 2, lines: [{ n: 1 }]'),
+    'in a method of another object':
+      'const rules = { relax(order, n) { if (n === 2) order.plain = true; } };\n' +
+      recovering('rules.relax(order, attempt);', 'lose: 2'),
+    'with a look-up in a map':
+      pay(`const cards = new Map([['use', 'main']]);
+      ${loop(`return await api.createCharge({ ...order, card: cards.get('use') }, ${KEY});`, "if (attempt === 2) cards.set('use', 'spare');")}`) +
+      paying('lose: 2'),
     'with the fallback': pay(`for (const card of ['main', 'spare', 'last']) {
       try { return await api.createCharge({ ...order, card }, ${KEY}); } catch {} }`),
     'in a field of the instance': `class Till { tries = 0;
@@ -136,6 +182,17 @@ const PROGRAMS = {
     'a generator': `async function* mailer(order) {
         while (order) { try { order = yield await api.sendEmail(order, ${KEY}); } catch {} } }
       ${main("const outbox = mailer({ ref: 'a' }); await outbox.next(); await outbox.next({ ref: 'b' });")}`,
+  },
+
+  'the write is undone before the next attempt': {
+    'in the catch': pay(loop(`return await api.createTicket(order, ${KEY});`, 'await api.deleteTickets(order.ref);')),
+    'when a later step fails': `let tries = 0;\nasync function assign() { if (tries++ === 0) throw new Error('nobody is free'); }
+      ${pay(`await withRetry(async () => {
+        const ticket = await api.createTicket(order, ${KEY});
+        try { await assign(ticket); } catch (error) { await api.deleteTickets(order.ref); throw error; } });`)}${paying('lose: 0')}`,
+    'by a helper':
+      'const startOver = ({ ref }) => api.deleteTickets(ref);\n' +
+      pay(loop(`return await api.createTicket(order, ${KEY});`, 'await startOver(order);')),
   },
 
   'only time tells the keys apart': {

@@ -3,7 +3,8 @@ import { load } from './load.js';
 
 const MAX_REQUESTS = 60;
 
-const refusal = (status, message) => Object.assign(new Error(message), { status });
+const refusal = (status, message) =>
+  Object.assign(new Error(message), { status }, status === 402 && { decline_code: 'try_again_later' });
 
 /**
  * A service that stores its answer for each key, as payment providers do. An action is named by its `ref`.
@@ -42,7 +43,8 @@ function fakeService() {
   const write = (payload, options) => accept(payload, options?.idempotencyKey);
   const fetch = (_, { body, headers }) =>
     accept(JSON.parse(body), new Headers(headers).get('idempotency-key') ?? undefined);
-  return { records, fetch, api: { createCharge: write, createTicket: write, sendEmail: write } };
+  const deleteTickets = async (ref) => records.splice(0, Infinity, ...records.filter((each) => each !== ref));
+  return { records, fetch, api: { createCharge: write, createTicket: write, sendEmail: write, deleteTickets } };
 }
 
 /** Runs a program's `main`, or else its `pay` for two orders, and gives the `ref` of each record that it left. */

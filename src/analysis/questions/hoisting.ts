@@ -1,6 +1,6 @@
 import { answered, type Sample } from '../../catalog/failures.js';
 import { DECLINE } from '../../catalog/vocabulary.js';
-import { textOf } from '../../modules/source-module.js';
+import { textOf, type SourceModule } from '../../modules/source-module.js';
 import { contains, dottedName, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { findNode, walkOwn } from '../../syntax/walk.js';
 import { PURE_METHOD } from '../../trace/builtins/texts.js';
@@ -11,6 +11,8 @@ import { Origin, type Place, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { landing, stackOf } from '../places.js';
 import { findRepeat, type Repeat } from '../repeats.js';
+import type { Site } from '../site.js';
+import { isUndo } from '../sites/handlers.js';
 import { jobSites } from '../sites/jobs.js';
 import { isAwaited } from '../sites/signs.js';
 import { toolsIn } from '../sites/tools.js';
@@ -134,10 +136,32 @@ const DECLINES = [
 
 /** The declines that the code names in words of its own, as errors that carry those words. */
 function declinesNamedIn(texts: readonly string[]): Sample[] {
-  const words = texts.flatMap((text) => text.match(/(?<=['"])[\w .-]{1,40}(?=['"])/g) ?? []);
+  const words = texts.flatMap((text) => text.match(/(?<=['"`])[\w .-]{1,40}(?=['"`])/g) ?? []);
   return [...new Set(words.filter((word) => DECLINE.test(word)))].map((word) =>
     answered(418, { code: word, name: word, type: word, message: word, reason: word }),
   );
+}
+
+/** The code that decides what follows a failure. */
+function decidersIn({ events }: Trace, site: Site): { module: SourceModule; node: Node }[] {
+  return events.map(({ place: { frame } }) => ({
+    module: frame.module,
+    node: (frame.caller && frame.fn) ?? site.node,
+  }));
+}
+
+const comesRound = ({ effects }: Trace, write: Effect): boolean =>
+  effects.filter(({ route }) => route === write.route).length > 1;
+
+/** A filter that picks what it repeats, and speaks of declines, may pick one that no sample stands for. */
+function mayPickDeclines({ site, first }: Repeat): boolean {
+  const usual = site.after(first, NAMELESS_REFUSAL);
+  const speaksOfDecline = ({ module, node }: ReturnType<typeof decidersIn>[number]): boolean =>
+    findNode(
+      node,
+      (each) => /^(?:Identifier|TemplateElement)$/.test(each.type) && DECLINE.test(textOf(module, each)),
+    ) !== undefined;
+  return !comesRound(usual, first) && decidersIn(usual, site).some(speaksOfDecline);
 }
 
 /** A server replays its stored answer for a key that it has seen, so a retry that is meant for declines needs new keys. */
@@ -150,16 +174,13 @@ function singlesOutDeclines({ site, first }: Repeat): boolean {
     ].join();
   const isSingledOut = (sample: Sample): boolean => {
     const trace = site.after(first, sample);
-    const comesRound = trace.effects.filter(({ route }) => route === first.route).length > 1;
-    return comesRound && stepsOf(trace) !== stepsOf(usual);
+    return comesRound(trace, first) && stepsOf(trace) !== stepsOf(usual);
   };
   const texts = [...new Set([first, ...usual.events].map(({ place }) => place.frame.module.text))];
   // An error's class cannot be put into a sample.
   const testsClass = (text: string): boolean =>
     text.match(/(?<=instanceof )[\w.]+/g)?.some((name) => DECLINE.test(name)) ?? false;
-  const deciders = usual.events.map(({ place: { frame } }) =>
-    textOf(frame.module, (frame.caller && frame.fn) ?? site.node),
-  );
+  const deciders = decidersIn(usual, site).map(({ module, node }) => textOf(module, node));
   return deciders.some(testsClass) || [...DECLINES, ...declinesNamedIn(texts)].some(isSingledOut);
 }
 
@@ -184,6 +205,7 @@ function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
   const isUnread = (value: Value): boolean =>
     value.kind === 'unknown' &&
     value.made !== undefined &&
+    !operandsOf(value.made.node) &&
     (value.origins & (Origin.Opaque | Origin.Lookup | Origin.Answer)) !== 0 &&
     value.member === undefined &&
     !isReplayed(value.made) &&
@@ -196,6 +218,12 @@ function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
     held.has(value.id) || ownersOf(value).some((id) => atoms.some((atom) => atom.id === id));
   const escaped = trace.events.slice(0, second.time).flatMap(({ kind, values }) => (kind === 'escape' ? values : []));
   return collect(escaped, touches, (value) => (value.kind === 'object' ? componentsOf(value) : [])).length > 0;
+}
+
+function undoesBetweenAttempts({ trace, second }: Repeat): boolean {
+  return trace.events
+    .slice(0, second.time)
+    .some(({ kind, name, place }) => kind === 'call' && place.node !== second.place.node && isUndo(name));
 }
 
 /** Options that a server does not compare when a key comes again. */
@@ -274,6 +302,8 @@ export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefin
       !doubtful &&
       !first.keyIsAddress &&
       again.every((each) => asksOnlyForSuccess(succeeded!, each)) &&
+      !mayPickDeclines(repeat) &&
+      !undoesBetweenAttempts(repeat) &&
       !payloadMayChange(repeat),
   };
 }
