@@ -35,6 +35,11 @@ export class Site {
     return this.entry.node;
   }
 
+  /** Whether no limit has cut any of its traces short. */
+  get isComplete(): boolean {
+    return [...this.#traces.values()].every(({ complete }) => complete);
+  }
+
   trace(scenario: Scenario): Trace {
     const { target, sample, failChecks, detailed } = scenario;
     const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${failChecks}`;

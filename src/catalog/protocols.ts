@@ -12,9 +12,9 @@ const HARMLESS_VERBS = new Set(
   verify siteverify check convert oauth auth authenticate login logout signin refresh generate predict tokenize speech tts
   stt analyze analyse classify extract scrape parse detect resolve simulate calculate evaluate describe info health ping
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
-  remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest`.split(
-    /\s+/,
-  ),
+  remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest
+  connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
+  clear lock unlock release renew rename assign unassign join leave watch unwatch`.split(/\s+/),
 );
 const HARMLESS_NOUNS = new Set(
   `query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot

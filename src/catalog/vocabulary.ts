@@ -35,14 +35,15 @@ const CONVERGING_VERBS = set(`update set put patch upsert delete remove cancel a
   clear close revoke save sync`);
 
 const MODEL_RECEIVER = /^(?:anthropic|claude|openai|llm|ai|model|groq|gemini|mistral|bedrock)$/;
+const OWN_STORE = /[a-z](?:Service|Repository|Repo|Model|Dao|Store)_?$/;
 const LOCAL_RECEIVER =
   /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter)$/i;
 
 export function stakeOfWords(words: readonly string[]): Stake | undefined {
   const nouns = words.map(singular);
   const phrase = nouns.join(' ');
-  if (/payment (?:method|link|session|intent|collection|provider|term|plan|profile|source)$/.test(phrase))
-    return 'record';
+  if (/payment (?:session|collection|provider)$/.test(phrase)) return undefined;
+  if (/payment (?:method|link|intent|term|plan|profile|source)$/.test(phrase)) return 'record';
   if (/(?:credit note|bank transaction|ledger entry)$/.test(phrase)) return 'money';
   if (/calendar event$|pull request$/.test(phrase)) return 'record';
   const noun = nouns.at(-1) ?? '';
@@ -71,6 +72,7 @@ export function stakeOfName(dotted: string): Stake | undefined {
   if (rest.length === 0 && SENDING_VERBS.has(verb) && /mailer$|mail$|smtp|sms|webhook/i.test(receiver))
     return 'message';
   if (rest.length === 0 && verb !== 'create' && !SENDING_VERBS.has(verb)) return undefined;
+  if (rest.length === 0 && verb === 'create' && OWN_STORE.test(receiver)) return 'database';
   const stake = stakeOfWords(subject);
   const noun = singular(subject.at(-1) ?? '');
   if (stake === 'money') return /^(?:add|open|file|schedule|deliver)$/.test(verb) ? 'record' : stake;
@@ -137,6 +139,9 @@ export const PREPARATION = /token|auth|credential|secret|config|setting|client|b
 export const LOGGING =
   /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*)$/;
 
+export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
+/** Code whose requests only report on the program, so that a double is a counting error at worst. */
+export const TELEMETRY = /telemetry|analytics|metrics|tracing|heartbeat|beacon/i;
 export const LOGGER = /^(?:log|logger|[a-z]\w*Logger)$/;
 
 export const GENERATOR_NAME =

@@ -12,6 +12,8 @@ export interface FoundExport {
   entry: Export;
 }
 
+export type Snapshot = readonly { path: string; text: string | undefined }[];
+
 /** The files around one linted file, each looked at once, as they are on disk while it is linted. */
 export class Project {
   readonly #imports = new Map<SourceModule, Map<string, SourceModule | undefined>>();
@@ -39,10 +41,23 @@ export class Project {
   #open(from: SourceModule, specifier: string): SourceModule | undefined {
     const path = isAbsolute(from.path) && !isBuiltin(specifier) ? resolveSource(from.path, specifier) : undefined;
     if (path === undefined) return undefined;
-    if (!this.#files.has(path)) this.#files.set(path, loadModule(path));
-    const module = this.#files.get(path);
+    const module = this.#load(path);
     if (!module) this.onLimit(`${path} is too large or unreadable`);
     return module;
+  }
+
+  #load(path: string): SourceModule | undefined {
+    if (!this.#files.has(path)) this.#files.set(path, loadModule(path));
+    return this.#files.get(path);
+  }
+
+  /** The other files that have been read so far. */
+  snapshot(): Snapshot {
+    return [...this.#files].flatMap(([path, module]) => (module === this.linted ? [] : [{ path, text: module?.text }]));
+  }
+
+  stillHas(snapshot: Snapshot): boolean {
+    return snapshot.every(({ path, text }) => this.#load(path)?.text === text);
   }
 
   /** Finds a module's export, through `export *` if need be. */

@@ -101,11 +101,16 @@ function testsForTimeout({ node, caught }: Handling): boolean {
     (each.type === 'BinaryExpression' || each.type === 'CallExpression') &&
     each.range[1] - each.range[0] < 80 &&
     /(?<!clear|set)timeout|timed.?out|AbortError|ECONNABORTED/i.test(textOf(module, each));
-  return findNode(node, isTest) !== undefined;
+  return /time.{0,2}out|ECONNABORTED/i.test(module.text) && findNode(node, isTest) !== undefined;
 }
 
 const staysInHouse = ({ stake }: Effect): boolean => stake === 'database' || stake === 'queue';
 const isKeyed = ({ key, keyIsAddress }: Effect): boolean => key !== undefined && !keyIsAddress;
+
+/** An abort signal is a deadline only where something times it. It may as well be a cancel button. */
+function isTimed({ hasDeadline, place }: Effect): boolean {
+  return hasDeadline === true && stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
+}
 
 function hasGround(
   site: Site,
@@ -117,7 +122,9 @@ function hasGround(
   if (staysInHouse(write) || write.mayHaveKey || event.path.always & Origin.Failure) return false;
   if (site.kind === 'tool' || form === 'undo' || repeats.length > 0) return true;
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
-  return write.stake === 'money' || write.hasDeadline === true || raced || testsForTimeout(handling);
+  if (write.stake === 'money') return true;
+  // A deadline alone is as common on a helper that posts anything anywhere.
+  return !write.isAnonymous && (raced || isTimed(write) || testsForTimeout(handling));
 }
 
 function isConnectionTest(write: Effect): boolean {

@@ -11,6 +11,9 @@ const STATUS_FIELD = /^(?:status|state|outcome|result|phase|kind|type)$|Status$/
 const SUCCESS_FLAG = /^(?:ok|success|successful|succeeded|sent|delivered|paid|created)$/;
 const FAILURE_PROSE = /fail|error|could ?n.t|could not|unable|not (?:be )?(?:sent|created|recorded)/i;
 
+/** A bare "unknown" in such a field stands for a missing code or text, and is no outcome. */
+const DESCRIBES_ERROR = /^(?:error_?)?(?:code|message|name|details?)$/i;
+
 const isSample = (value: Value): boolean => value.kind === 'object' && value.failure !== undefined;
 const outsideSamples = (value: Value): readonly Value[] => (isSample(value) ? [] : componentsOf(value));
 
@@ -34,9 +37,14 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
   const isSet = kind !== 'assign' || truthOf(values[0]!) !== false;
   if (isSet && UNKNOWN_OUTCOME.test(name.slice(name.lastIndexOf('.') + 1))) return true;
   if (fieldsIn(values).some(([field, value]) => UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false)) return true;
-  return (
-    collect(values, (value) => UNKNOWN_OUTCOME.test(stringOf(value) ?? typeNameOf(value)), outsideSamples).length > 0
+  const placeholders = new Set(
+    fieldsIn(values).flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
   );
+  const says = (value: Value): boolean => {
+    const text = stringOf(value) ?? typeNameOf(value);
+    return UNKNOWN_OUTCOME.test(text) && !(placeholders.has(value) && /^unknown$/i.test(text));
+  };
+  return collect(values, says, outsideSamples).length > 0;
 }
 
 /** Whether the failure itself can be found in a value, not merely its message. */

@@ -7,15 +7,8 @@ import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from '../places.js';
-import {
-  checksBefore,
-  findRepeat,
-  handlesAlreadyExists,
-  keyChanges,
-  looksFor,
-  successLeaves,
-  type Repeat,
-} from '../repeats.js';
+import { checksBefore, handlesAlreadyExists, keyChanges, looksFor, successLeaves, type Repeat } from '../repeats.js';
+import { findRepeatOnce } from '../sparing-wrappers.js';
 import type { Site } from '../site.js';
 import { clientSites } from '../sites/clients.js';
 import { jobSites } from '../sites/jobs.js';
@@ -142,7 +135,7 @@ function faultsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boo
   const writes = site.effects('write');
   if (writes.length === 0) file.explain(site.node, () => 'a possible repeater, with no write in it');
   return writes.filter(isWanted).flatMap((write) => {
-    const repeat = findRepeat(site, write, file.wantsWeak);
+    const repeat = findRepeatOnce(file, site, write);
     const verdict = judge(file, site, repeat);
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
       const by = repeat ? `, repeated by ${repeaterInSite(repeat).name}` : '';

@@ -1,4 +1,5 @@
-import { enclosingFunction, nodesBetween } from '../../syntax/functions.js';
+import { DATABASE } from '../../catalog/vocabulary.js';
+import { enclosing, enclosingFunction, nodesBetween } from '../../syntax/functions.js';
 import { isFunction, isLoop, lastName, staticName, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { walk } from '../../syntax/walk.js';
 import { ITERATES } from '../../trace/builtins/lists.js';
@@ -26,6 +27,11 @@ function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
   const [first, second] = node.arguments;
   if (first?.type === 'Literal' && second && namesKey(first, true)) return second;
   return node.arguments.find((each) => each.type === 'Identifier' && file.catalog.isKeyName(each.name));
+}
+
+function goesToDatabase(key: Node): boolean {
+  const call = enclosing(key, (node) => node.type === 'CallExpression' || isFunction(node));
+  return call?.type === 'CallExpression' && DATABASE.test(nameOf(call));
 }
 
 const isIteration = (node: Node): boolean =>
@@ -73,7 +79,7 @@ export function keySites(file: LintedFile): Site[] {
     if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node)))
       return false;
     const key = keyGivenBy(file, node);
-    if (key) for (const site of sitesForKey(file, key)) sites.add(site);
+    if (key && !goesToDatabase(key)) for (const site of sitesForKey(file, key)) sites.add(site);
     return true;
   });
   return [...sites];

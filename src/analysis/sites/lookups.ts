@@ -1,14 +1,15 @@
-import { nounsOf, soundsLikeRead, SPEAKS_OF_EXISTENCE } from '../../catalog/vocabulary.js';
+import { DATABASE, nounsOf, soundsLikeRead, SPEAKS_OF_EXISTENCE } from '../../catalog/vocabulary.js';
+import { textOf } from '../../modules/source-module.js';
 import { enclosingFunction, nodesBetween } from '../../syntax/functions.js';
 import { contains, lastName, rootName, type CallNode, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import type { LintedFile } from '../file.js';
 import { localCalleeName } from '../inventory.js';
 import type { Site } from '../site.js';
-import { DATABASE, isAwaited, nameOf, soundsLikeWrite } from './signs.js';
+import { isAwaited, nameOf, soundsLikeWrite } from './signs.js';
 
 /** Functions in which a look-up, whose failure may be swallowed, comes before a write of the same kind of thing. */
 
-const SWALLOWS = /\bcatch\b|\.ok\b|\.status\b|\berror\b/;
+const SWALLOWS = /\bcatch\b|\.ok\b|\bres\w*\.status\b|\berror\b[\w\s,:]*\}\s*=|\bdata\b[\w\s,:]*\}\s*=/;
 const MAX_EARLIER_CALLS = 100;
 
 function wordsAround(file: LintedFile, call: CallNode): string {
@@ -27,7 +28,10 @@ function maySwallow(file: LintedFile, lookup: CallNode, write: CallNode, fn: Fun
   const source = file.inventory.importSourceOf(rootName(lookup.callee));
   if (source === undefined)
     return /\.ok\b|\berror\b/.test(file.module.text.slice(lookup.range[0] - 40, lookup.range[1] + 120));
-  return !DATABASE.test(nameOf(lookup)) && SWALLOWS.test(file.project.import(file.module, source)?.text ?? '');
+  if (DATABASE.test(nameOf(lookup)) || !SWALLOWS.test(file.project.import(file.module, source)?.text ?? ''))
+    return false;
+  const imported = file.resolve(lookup.callee);
+  return imported?.kind === 'closure' && SWALLOWS.test(textOf(imported.scope.frame.module, imported.node));
 }
 
 function guards(file: LintedFile, lookup: CallNode, write: CallNode, fn: FunctionNode): boolean {

@@ -90,6 +90,9 @@ function mayBeSameWrite(file: LintedFile, first: CallNode, second: CallNode): bo
     file.inventory
       .functionsNamed(localCalleeName(outer))
       .some((fn) => file.inventory.callsIn(fn).some((each) => nameOf(each) === nameOf(inner)));
+  const isOtherText = (node: Node): boolean =>
+    node.type === 'Literal' && /\w \w/.test(node.raw) && !file.text(first).includes(node.raw);
+  if (second.arguments.some(isOtherText)) return false;
   if (nameOf(first) === nameOf(second) || reaches(first, second) || reaches(second, first)) return true;
   return verbOf(first) === verbOf(second) && soundsLikeWrite(first) && soundsLikeWrite(second);
 }

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
+import { DATABASE, LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
 import {
   dottedName,
@@ -81,8 +81,6 @@ const holdsFunction = (argument: Node): boolean =>
 export function takesCallback(call: CallNode): boolean {
   return call.arguments.some(holdsFunction);
 }
-
-export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
 
 const isArithmetic = (node: Node): boolean =>
   node.type === 'Identifier' && /^\$?(?:inc|dec|mul|div|push)|^id(?:empoten\w+)$/.test(node.name);

@@ -5,7 +5,7 @@ import { accessFrom, hash, mix, routeOf, UNDEFINED, unknown } from '../values/cr
 import { demand, demandTest, needsDetails } from '../values/demand.js';
 import { atomsIn, textsIn } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../values/types.js';
-import { answerOf, failedCall, type Circumstances } from './samples.js';
+import { answerOf, failedCall, failureFormOf, type Circumstances } from './samples.js';
 
 /** How often a write that is sent again under its first key fails again, so that outer retries get their turn. */
 const MAX_KEYED_REPEATS = 6;
@@ -66,6 +66,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
     time: trace.events.length,
     answersOverHttp,
     resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
+    failureForm: failureFormOf(circumstances),
   };
   trace.effects.push(effect);
   if (!trace.first) {

@@ -1,9 +1,10 @@
+import { basename } from 'node:path';
 import { UNKNOWN_CLIENT } from '../../catalog/libraries/http-clients.js';
 import { matches } from '../../catalog/patterns.js';
 import { bodyIsHarmless, effectOfGraphql, HOLE, pathOf, postIsHarmless } from '../../catalog/protocols.js';
 import { rpcMethodWrites, segmentsOf, stakeOfUrl, urlNameIsHarmless } from '../../catalog/protocols.js';
 import type { HttpClient, Library } from '../../catalog/types.js';
-import { PREPARATION } from '../../catalog/vocabulary.js';
+import { PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
 import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
@@ -168,6 +169,7 @@ function postWrites(request: Request, url: string, call: ExternalCall): boolean 
     return documents.includes('write');
   }
   if (bodyIsHarmless(fields) || postIsHarmless(url) || /grant_type=/.test(textWithHoles(body))) return false;
+  if (!stakeOfUrl(url) && TELEMETRY.test(basename(call.place.frame.module.path))) return false;
   return segmentsOf(url).length > 0 || !urlNameIsHarmless(nameOfUrl(request, call));
 }
 

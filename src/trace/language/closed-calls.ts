@@ -1,13 +1,15 @@
 import { isAbsolute } from 'node:path';
-import { soundsInert, soundsLikeRead, stakeOfName, WIRING } from '../../catalog/vocabulary.js';
+import { DATABASE, soundsInert, soundsLikeRead, stakeOfName, WIRING } from '../../catalog/vocabulary.js';
 import { declarationsIn } from '../../syntax/declarations.js';
-import { unwrap, type Node } from '../../syntax/nodes.js';
+import { perNode, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { hasTags } from '../../syntax/tags.js';
+import { walkOwn } from '../../syntax/walk.js';
 import { callExternal } from '../effects/dispatch.js';
 import { MAX_DISTANCE } from '../limits.js';
+import type { Run } from '../run.js';
 import { isCallable } from '../values/choices.js';
 import { unknown } from '../values/create.js';
-import { Origin, type Call, type Closure, type Frame, type Scope, type Value } from '../values/types.js';
+import { Origin, type Call, type Closure, type Frame, type Place, type Scope, type Value } from '../values/types.js';
 import { external } from './imports.js';
 
 /**
@@ -64,6 +66,21 @@ function isBeside({ run, place }: Call): boolean {
   return run.awaitedCalls.has(place.node) && !isAwaitedStatement;
 }
 
+const returnedBy = perNode((fn: FunctionNode): ReadonlySet<Node> => {
+  const results: Node[] = [fn.body];
+  walkOwn(fn, (node) => {
+    if (node.type === 'ReturnStatement' && node.argument) results.push(node.argument);
+    return !node.type.endsWith('Expression') || node === fn;
+  });
+  return new Set(results.map((node) => (node.type === 'AwaitExpression' ? node.argument : node)));
+});
+
+/** A function that was opened for its result often returns another's, which would be wanted next. */
+function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boolean {
+  if (!fn || !caller || run.opened.size === 0) return false;
+  return (run.opened.has(caller.node) || isResultOfOpened(run, caller)) && returnedBy(fn).has(node);
+}
+
 function isNeeded(call: Call, leavesFile: boolean): boolean {
   const { run, name, args, place, awaited } = call;
   if (
@@ -73,7 +90,7 @@ function isNeeded(call: Call, leavesFile: boolean): boolean {
     run.world.catalog.isTaughtName(name)
   )
     return true;
-  if (judgesFailure(call)) return true;
+  if (judgesFailure(call) || isResultOfOpened(run, place)) return true;
   if (run.statement === place.node) {
     // Its result is not used, so it is called for what it does to its arguments, or to the world.
     const mayChangeArgument = args.some(({ kind }) => kind === 'object' || kind === 'closure');
@@ -99,9 +116,8 @@ export function importStaysClosed(source: string, call: Call): boolean {
 
 export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): boolean {
   const { run, place } = call;
-  const isAtHand =
-    frame.fn !== undefined ||
-    (frame.module === run.world.project.linted && place.frame.depth === 0 && place.frame.fn !== undefined);
+  const isCalledBySite = place.frame.depth === 0 && place.frame.fn !== undefined && !(run.detached && call.awaited);
+  const isAtHand = frame.fn !== undefined || (frame.module === run.world.project.linted && isCalledBySite);
   return !isAtHand && !hasTags(frame.module) && !isNeeded(call, frame.module !== place.frame.module);
 }
 
@@ -109,7 +125,7 @@ export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): b
 export function callClosed(source: string, call: Call): Value {
   const { run, place, name, awaited } = call;
   const result = callExternal(external(source, call.name), call);
-  if (result.kind !== 'unknown') return result;
+  if (result.kind !== 'unknown' || DATABASE.test(name)) return result;
   // Asked again after the failure, it may answer otherwise.
   const origins = Origin.Closed | (awaited && run.watching ? Origin.Check : 0);
   const closed = unknown(result.id, result.origins | origins, result);

@@ -1,0 +1,67 @@
+import type { Catalog } from '../catalog/catalog.js';
+import { LOGGER } from '../catalog/vocabulary.js';
+import type { Snapshot } from '../modules/project.js';
+import { isFunction, lastName, unwrap, type FunctionNode, type Node } from '../syntax/nodes.js';
+import { ancestorsOf } from '../syntax/walk.js';
+import type { Effect } from '../trace/trace.js';
+import type { LintedFile } from './file.js';
+import { stackOf } from './places.js';
+import { findRepeat, type Repeat } from './repeats.js';
+import type { Site } from './site.js';
+
+/**
+ * An application sends most of its writes through one or two wrappers, as `withRetry(() => send(…))`. That such a
+ * call never repeats its write is a fact about the wrapper and the form of the failure, so it is worked out once.
+ */
+interface Clearance {
+  readonly settings: string;
+  readonly failureForm: object;
+  readonly catalog: Catalog;
+  readonly files: Snapshot;
+}
+
+const clearances = new WeakMap<FunctionNode, readonly Clearance[]>();
+
+/** The function that the site calls, unless a factory made it and may have given it settings of its own. */
+function wrapperOf({ place }: Effect): FunctionNode | undefined {
+  const { fn, module } = stackOf(place).at(-2)?.frame ?? {};
+  return fn && !ancestorsOf(module!.program!, fn).some(isFunction) ? fn : undefined;
+}
+
+function isJustTheWrite(argument: Node, { place }: Effect): boolean {
+  const body = isFunction(argument) && argument === place.frame.fn ? unwrap(argument.body) : undefined;
+  return (body?.type === 'AwaitExpression' ? unwrap(body.argument) : body) === place.node;
+}
+
+/** The wrapper's arguments as text, if they mean the same wherever they are written. */
+function settingsOf(file: LintedFile, { node }: Site, write: Effect): string | undefined {
+  if (node.type !== 'CallExpression' || node.callee.type !== 'Identifier') return undefined;
+  const parts = node.arguments.map((argument) => {
+    if (argument.type === 'Literal') return file.text(argument);
+    return isJustTheWrite(argument, write) ? 'write' : LOGGER.test(lastName(argument)) ? 'logger' : undefined;
+  });
+  return parts.includes('write') && !parts.includes(undefined)
+    ? `${parts.join()} ${write.method} ${file.wantsWeak}`
+    : undefined;
+}
+
+/** Like `findRepeat`, without tracing a wrapper that is known to spare such a write. */
+export function findRepeatOnce(file: LintedFile, site: Site, write: Effect): Repeat | undefined {
+  const { catalog, project } = file;
+  const { failureForm } = write;
+  const wrapper = wrapperOf(write);
+  const settings = wrapper && failureForm && settingsOf(file, site, write);
+  if (!settings) return findRepeat(site, write, file.wantsWeak);
+
+  const applies = (each: Clearance): boolean =>
+    each.settings === settings && each.failureForm === failureForm && each.catalog === catalog;
+  const known = clearances.get(wrapper) ?? [];
+  if (known.some((each) => applies(each) && project.stillHas(each.files))) return undefined;
+
+  const repeat = findRepeat(site, write, file.wantsWeak);
+  if (!repeat && site.isComplete) {
+    const clearance = { settings, failureForm, catalog, files: project.snapshot() };
+    clearances.set(wrapper, [clearance, ...known.filter((each) => !applies(each) && each.catalog === catalog)]);
+  }
+  return repeat;
+}
