@@ -74,3 +74,28 @@ describe('in the context of a tool', () => {
     expect(reported(keyedBy(`context.${path}`), STRICT)).toEqual(['no-shared-key']);
   });
 });
+
+describe('a key that is kept under a condition', () => {
+  const keptIf = (kept: string) => `
+    function headersFor(call) {
+      const headers = {};
+      if (call.verb !== 'GET') {
+        ${kept}.idempotencyKey ??= crypto.randomUUID();
+        headers['Idempotency-Key'] = ${kept}.idempotencyKey;
+      }
+      return headers;
+    }`;
+  const sending = (helper: string) => `${helper}
+    export async function send(call, left = 2) {
+      const init = { method: call.verb, headers: headersFor(call), body: call.body };
+      return fetch(call.url, init).catch((error) => (left > 0 ? send(call, left - 1) : Promise.reject(error)));
+    }`;
+
+  it('is stable on the call that the next attempt is given', () => {
+    expect(reported(sending(keptIf('call')), STRICT)).toEqual([]);
+  });
+
+  it('is fresh on a copy', () => {
+    expect(reported(sending(keptIf('copy').replace('const', 'const copy = { ...call },')))).toEqual([FRESH_KEY]);
+  });
+});

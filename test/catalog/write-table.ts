@@ -63,8 +63,11 @@ function testCases(cases: Cases) {
     expect(reports[0].message).toMatch(cure);
     if (cases.queue) expect(reported(code)).toEqual([]);
   };
-  it.each(keyed)('advises a key for %s', advises(/key with every attempt, or .* again\.$/));
-  it.each(perhapsKeyed)('advises a key, if there is one, for %s', advises(/if the API takes one, or .* again\.$/));
+  it.each(keyed)('advises a key for %s', advises(/\. Send an idempotency key .* again\.$/));
+  it.each(perhapsKeyed)(
+    'advises a key, if there is one, for %s',
+    advises(/\. If the API takes an idempotency key, .* again\.$/),
+  );
   it.each(keyless)('advises no key for %s', advises(/succeeded\. Look for its result before trying again\.$/));
 
   it.each([...writes, ...addressed].filter((call) => call.includes('KEY')))('reads the key of %s', (call) => {
