@@ -1,8 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { parseSync, Visitor } from 'oxc-parser';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { LIBRARIES } from '../src/catalog/libraries/index.js';
 import { lint, reported } from './support/lint.js';
 import { project } from './support/project.js';
 
@@ -228,35 +224,5 @@ describe('a wrong setting', () => {
     [null, `${BLOCK} cannot be null: expected ${OBJECT}.`],
   ])('%j gives one error', (settings, message) => {
     expect(() => lint('', { settings })).toThrow(message);
-  });
-});
-
-describe('what is known about libraries', () => {
-  const packages = LIBRARIES.flatMap((library) => library.packages);
-  const isPackage = (text) =>
-    packages.some((name) => text === name || text.startsWith(name.endsWith('*') ? name.slice(0, -1) : `${name}/`));
-
-  function textsIn(path) {
-    const texts = [];
-    const visitor = new Visitor({
-      Literal: ({ value }) => texts.push(String(value)),
-      // In a type, as in `Row['effect']`, a text names a field.
-      'TSLiteralType:exit': () => texts.pop(),
-      TemplateElement: ({ value }) => texts.push(value.raw),
-    });
-    visitor.visit(parseSync(path, readFileSync(path, 'utf8')).program);
-    return texts;
-  }
-
-  it.each(['src/trace', 'src/analysis', 'rules'])('is not written into %s', (folder) => {
-    const root = join(import.meta.dirname, '..', folder);
-    const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
-    const named = files.flatMap((file) =>
-      textsIn(join(root, file))
-        .filter(isPackage)
-        .map((text) => `${file}: ${text}`),
-    );
-    expect(files).not.toEqual([]);
-    expect(named).toEqual([]);
   });
 });

@@ -139,11 +139,13 @@ export interface FailedRequest {
   option(name: string): unknown;
   /** Calls the user's function in a retry option; undefined when there is none, or it returns nothing. */
   ask(name: string, args: readonly Role[], awaited?: boolean): boolean | undefined;
+  /** Whether the user's function asks for a retry without consulting an `operation` that it is given. */
+  insists(name: string, args: readonly Role[]): boolean;
 }
 
 export type FailedAttempt = Pick<FailedRequest, 'method' | 'failure' | 'status'> & { classes?: readonly string[] };
 
-export interface ClientRetry {
+export interface ClientRetry extends Versioned {
   name: string;
   /** Where the retry options are: a property of the request's or client's settings, or a slot. */
   options: { setting: string } | { slot: Slot };

@@ -291,6 +291,23 @@ testFamily(httpClients, {
   },
 });
 
+describe('got, by installed version', () => {
+  const delayed = (delay, more = '') =>
+    `await ${posts('got', `retry: { calculateDelay: ({ attemptCount, computedValue }) => ${delay}, ${more} }`)}`;
+  const own = 'attemptCount * 1000';
+
+  test.each([
+    ['14.6.6', 'lets a delay override the rules', delayed(own), [CLIENT_RETRY]],
+    ['14.6.6', 'can enforce them', delayed(own, 'enforceRetryRules: true'), []],
+    ['14.6.6', 'has a delay that follows them', delayed(`computedValue ? ${own} : 0`), []],
+    ['16.3.2', 'enforces the rules', delayed(own), []],
+    ['16.3.2', 'can waive them', delayed(own, 'enforceRetryRules: false'), [CLIENT_RETRY]],
+    ['unreadable', 'may enforce the rules', delayed(own), []],
+  ])('%s %s', async (version, _, code, rules) => {
+    expect(await reportedWith('got', version, `import got from 'got';`, code)).toEqual(rules);
+  });
+});
+
 describe('ky, by installed version', () => {
   const keyedIn = (parameter) =>
     retried(

@@ -97,6 +97,15 @@ const CLIENTS = {
       `await ${gotPost(`${POST} calculateDelay: ({ error }) => (error.response?.statusCode === 429 ? 1 : 0)`)}`,
     ],
     [
+      'a delay that overrides the rules',
+      `await ${gotPost('calculateDelay: ({ attemptCount }) => (attemptCount < 2 ? 1 : 0)')}`,
+      CLIENT_RETRY,
+    ],
+    [
+      'a delay that follows the rules',
+      `await ${gotPost('calculateDelay: ({ computedValue }) => Math.min(computedValue, 1)')}`,
+    ],
+    [
       'beforeRetry throws',
       `await ${gotPost(POST, `hooks: { beforeRetry: [() => { throw new Error('outcome unknown'); }] }`)}`,
     ],

@@ -1,4 +1,4 @@
-import type { ClientRetry, FailedAttempt, Library } from '../types.js';
+import type { ClientRetry, FailedAttempt, FailedRequest, Library, Role } from '../types.js';
 
 const ADD_KEY = 'Send an idempotency key with the write';
 
@@ -60,23 +60,32 @@ export const retryAxios: ClientRetry = {
 
 const dropMethod = `${ADD_KEY}, or take its method out of \`methods\`.`;
 
-export const gotRetry: ClientRetry = {
-  name: 'got',
-  options: { setting: 'retry' },
-  resends({ option, ask, method, failure, status }) {
-    if (option('limit') === 0 || !listsMethod(option('methods'), method)) return false;
-    const isListed =
-      failure === 'status'
-        ? lists(option('statusCodes'), status, true)
-        : lists(option('errorCodes'), failure === 'timeout' ? 'ETIMEDOUT' : 'ECONNRESET', true);
-    // A delay of zero stops the retries.
-    const given = { error: 'error', attemptCount: 'attempt', computedValue: 'unknown' } as const;
-    return isListed && ask('calculateDelay', [given], true) !== false;
-  },
-  optIns: ['methods'],
-  methodList: 'methods',
-  cure: dropMethod,
-};
+function gotRulesAllow({ option, method, failure, status }: FailedRequest): boolean {
+  if (option('limit') === 0 || !listsMethod(option('methods'), method)) return false;
+  return failure === 'status'
+    ? lists(option('statusCodes'), status, true)
+    : lists(option('errorCodes'), failure === 'timeout' ? 'ETIMEDOUT' : 'ECONNRESET', true);
+}
+
+function gotRetry(majors: ClientRetry['majors'], enforcesRules: boolean): ClientRetry {
+  return {
+    name: 'got',
+    majors,
+    options: { setting: 'retry' },
+    resends(request) {
+      const given = (computedValue: Role): Role[] => [{ error: 'error', attemptCount: 'attempt', computedValue }];
+      // A delay of zero stops the retries. Any other overrides the rules, unless they are enforced.
+      if (gotRulesAllow(request)) return request.ask('calculateDelay', given('unknown'), true) !== false;
+      const isEnforced = request.option('enforceRetryRules') ?? enforcesRules;
+      return !isEnforced && request.insists('calculateDelay', given('operation'));
+    },
+    optIns: ['methods', 'calculateDelay'],
+    methodList: 'methods',
+    cure: enforcesRules ? dropMethod : `${dropMethod} A \`calculateDelay\` must return 0 when \`computedValue\` is 0.`,
+  };
+}
+
+export const gotRetries = [gotRetry([0, 14], false), gotRetry([15, Infinity], true), gotRetry('unknown', true)];
 
 export const kyRetry: ClientRetry = {
   name: 'ky',

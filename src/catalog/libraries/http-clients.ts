@@ -61,7 +61,7 @@ export const httpClients: Library[] = [
       statusOption: statusOption('throwHttpErrors'),
     },
     failures: failures.gotFailures,
-    clientRetries: [retries.gotRetry],
+    clientRetries: retries.gotRetries,
   },
   {
     name: 'ky',

@@ -1,5 +1,5 @@
 import type { Sample } from '../../catalog/failures.js';
-import type { ClientRetry, FailedRequest } from '../../catalog/types.js';
+import type { ClientRetry, FailedRequest, Role } from '../../catalog/types.js';
 import { readPath, type Found } from '../effects/external-call.js';
 import { callValue } from '../language/calls.js';
 import { awaitValue } from '../language/promises.js';
@@ -39,6 +39,15 @@ export function resends(configured: ConfiguredRetry, method: string, sample: Sam
   const { run } = attempt;
   run.trace.readFailure = true;
   const doubts: Value[] = [];
+  const answerOf = (name: string, roles: readonly Role[], awaited = false): Value | undefined => {
+    const callback = findOption(configured, name, attempt)?.value;
+    if (!callback || !(isCallable(callback) || (callback.kind === 'unknown' && awaited))) return undefined;
+    const call = (): Value => callValue(run, callback, argumentsFor(roles, attempt), configured.place);
+    return run.attempt(
+      () => (awaited ? awaitValue(run, call()) : call()),
+      () => FALSE,
+    );
+  };
   const request: FailedRequest = {
     method,
     failure: sample.kind,
@@ -48,15 +57,13 @@ export function resends(configured: ConfiguredRetry, method: string, sample: Sam
       return found && plain(found.value);
     },
     ask(name, roles, awaited) {
-      const callback = findOption(configured, name, attempt)?.value;
-      if (!callback || !(isCallable(callback) || (callback.kind === 'unknown' && awaited))) return undefined;
-      const call = (): Value => callValue(run, callback, argumentsFor(roles, attempt), configured.place);
-      const answer = run.attempt(
-        () => (awaited ? awaitValue(run, call()) : call()),
-        () => FALSE,
-      );
-      if (truthOf(answer) === undefined) doubts.push(answer);
-      return isNullish(answer) ? undefined : truthOf(answer) !== false;
+      const answer = answerOf(name, roles, awaited);
+      if (answer && truthOf(answer) === undefined) doubts.push(answer);
+      return !answer || isNullish(answer) ? undefined : truthOf(answer) !== false;
+    },
+    insists(name, roles) {
+      const answer = answerOf(name, roles, true);
+      return answer !== undefined && truthOf(answer) !== false && !(answer.origins & (Origin.Failure | Origin.Opaque));
     },
   };
   if (!configured.retry.resends(request)) return FALSE;

@@ -231,7 +231,9 @@ export function sendRequest(
   const attachments = attachmentsOf(run, client);
   const retries = [
     ...attachments.retries.map((attached) => configure(attached.retry, request, call, attached)),
-    ...(request.library.clientRetries ?? []).map((retry) => configure(retry, request, call)),
+    ...(request.library.clientRetries ?? [])
+      .filter((retry) => isInstalled(call, retry))
+      .map((retry) => configure(retry, request, call)),
   ].filter((each) => each !== undefined);
   const exchange = { request, call, failures, attachments, retries, config: configOf(run, request, failures) };
 
