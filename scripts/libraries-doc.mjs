@@ -13,30 +13,22 @@ const INTRODUCTION = `# Libraries
 
 <!-- Generated from src/catalog/libraries by scripts/libraries-doc.mjs. Do not edit. -->
 
-What the plugin knows about each library. A library is recognised by its import, subpaths included, whatever the
-variable is called. A call is shown by the end of its path: \`default\` is the default export, and \`*\` is any part of a
-name. \`<key name>\` is any spelling of an idempotency key. Where several lines fit a call, the more specific one holds.
+A library is recognised by its import, subpaths included, whatever the variable is called. One that is not listed is
+judged by its calls' HTTP methods, keys and names. You can describe it in the [settings](configuration.md#settings), or
+[add it to the catalog](adding-a-library.md).
 
-A library that is not listed is judged by its calls' HTTP methods, keys and names. You can describe it in the
-[settings](configuration.md#settings), or [add it to the catalog](adding-a-library.md).`;
+- A call is shown by the end of its path. \`default\` is the default export, and \`*\` is any part of a name. Where
+  several entries fit a call, the more specific one holds.
+- A write is listed with what a repeat costs (money, a message, a record, a queue entry or a database row) and where
+  its key goes. \`<key name>\` is any spelling of an idempotency key.
+- A call that is safe to repeat is so only at a stable address: an id made inside the attempt is a fresh key.
+- A filter that is _not awaited_ always retries when it is \`async\`.
+- _By version_ marks a library whose installed major version decides. When none can be read, only what holds for all
+  versions is reported. The exception is p-retry around \`fetch\`: a network failure is taken to be retried, as it is from
+  version 5.`;
 
-const STAKES = {
-  money: 'Moves money',
-  message: 'Sends a message',
-  record: 'Writes',
-  queue: 'Enqueues',
-  database: 'Writes to the database',
-};
-
-const EFFECTS = {
-  keyed: 'Writes, when given a key',
-  converges: 'Safe to repeat at a stable address',
-  read: 'Looks up',
-  claim: 'Succeeds for the first caller only',
-  harmless: 'Not counted as a write',
-  sql: 'Judged by the SQL text',
-  graphql: 'Judged by the GraphQL document',
-};
+const STAKES = { money: 'Money', message: 'Message', record: 'Record', queue: 'Queue', database: 'Database' };
+const BY_TEXT = { sql: 'If the SQL writes', graphql: 'If the document is a mutation' };
 
 /** In the catalog's paths, any argument of a job's handler. */
 const HANDLER_ARGUMENT = /^handler\.(?:\*\.)?/;
@@ -44,7 +36,7 @@ const HANDLER_ARGUMENT = /^handler\.(?:\*\.)?/;
 const code = (text) => `\`${text}\``;
 const list = (items) => [...new Set(items)].join(', ');
 const codes = (texts) => list(texts.map(code));
-const line = (label, text) => (text ? [`${label}: ${text}`] : []);
+const lines = (items) => [...new Set(items)].filter(Boolean).join('<br>');
 
 /** The calls that some patterns stand for, without the brackets of calls on the way. */
 const calls = (patterns) =>
@@ -58,47 +50,49 @@ function properties(slots) {
   return list(names.filter(Boolean).map((name) => code(name.replace('@key', '<key name>'))));
 }
 
-function describeEffect({ effect, stake = 'record', key }) {
-  const label = effect === 'write' ? STAKES[stake] : EFFECTS[effect];
-  if (effect !== 'write' && effect !== 'keyed') return label;
-  if (key === undefined) return `${label} (takes no key)`;
-  return `${label} (key: ${key === 'by name' ? code('<key name>') : properties(key) || 'an argument'})`;
-}
-
 function describeCondition({ needs, saying }) {
   const condition = needs && properties([needs]);
   return condition ? `, with ${saying ? 'some values of ' : ''}${condition}` : '';
 }
 
+function describeWrite(row) {
+  const { effect, stake = 'record', key } = row;
+  if (BY_TEXT[effect]) return BY_TEXT[effect];
+  const place = key && (key === 'by name' ? code('<key name>') : properties(key) || 'an argument');
+  if (effect === 'keyed') return `Only when given a key in ${place}`;
+  return `${STAKES[stake]}${describeCondition(row)}, ${place ? `key in ${place}` : 'no key'}`;
+}
+
 /** One line for all the rows that have the same label. */
-function grouped(rows, labelOf) {
-  const callsUnder = (label) => callsOf(rows.filter((row) => labelOf(row) === label));
-  return [...new Set(rows.map(labelOf))].map(
-    (label) => `${label}: ${callsUnder(label).replace('`*`', 'any other call')}`,
+function grouped(rows, labelOf, lineOf) {
+  return lines(
+    [...new Set(rows.map(labelOf))].map((label) => {
+      const names = callsOf(rows.filter((row) => labelOf(row) === label)).replace('`*`', 'any other call');
+      return lineOf(label, names);
+    }),
   );
 }
+
+const withConditions = (rows) => grouped(rows, describeCondition, (condition, names) => names + condition);
 
 function describeOneAttempt({ count }) {
   const values = count?.once.map((value) => (value === undefined ? 'unset' : code(value))).join(' or ');
   return count ? [`${properties(count.at) || 'the count'} is ${values}`] : [];
 }
 
-function describeStops(policies) {
-  return [
-    ...line('One attempt when', [...new Set(policies.flatMap(describeOneAttempt))].join('; ')),
-    ...line('Stops at', calls(policies.flatMap(({ stopClasses = [] }) => stopClasses))),
-  ];
-}
+/** The option that holds a function, or else the call that is given it. */
+const holderOf = (slot) => properties([slot]) || (slot.includes(':') ? calls([slot.split(':')[0]]) : 'its argument');
 
-function describeWrappers(wrappers) {
-  const callbacks = wrappers.flatMap(({ callbacks = [] }) => callbacks);
-  const slots = (isAwaited) => callbacks.filter(({ awaited = false }) => awaited === isAwaited).map(({ at }) => at);
+function describeStops({ stopClasses = [], stopFlag, callbacks = [], allowList, optIn, needs, workArgs = [] }) {
   return [
-    ...grouped(wrappers, (policy) => `Retries${describeCondition(policy)}`),
-    ...describeStops(wrappers),
-    ...line('Callbacks that can stop it', properties(slots(true))),
-    ...line('Callbacks that can stop it, but are not awaited', properties(slots(false))),
-    ...(wrappers.some(({ majors }) => majors) ? ['Follows the installed major version.'] : []),
+    calls(stopClasses),
+    stopFlag && `an error with ${code(stopFlag)} set`,
+    workArgs.includes('exit') && 'calling its `exit` argument',
+    optIn && !needs && 'not asking for a retry',
+    ...callbacks.map(({ at, awaited, stopsOn }) =>
+      stopsOn === 'throw' ? `a failure in ${holderOf(at)}` : holderOf(at) + (awaited ? '' : ' (not awaited)'),
+    ),
+    allowList && `an error that ${holderOf(allowList)} leaves out`,
   ];
 }
 
@@ -115,44 +109,12 @@ function describeHandlers({ handlers, subclasses, types, decorators, directive, 
   ].filter(Boolean);
 }
 
-function describeJobs(entries) {
-  const engines = entries.flatMap(({ jobs }) => jobs ?? []);
-  const handlers = entries.flatMap(({ jobs, packages }) => (jobs ? describeHandlers(jobs, packages) : []));
-  return [
-    ...line('Defines jobs', handlers.join('; ')),
-    ...line('Steps, whose results are replayed', calls(engines.flatMap(({ steps }) => steps ?? []))),
-    ...line('Asks for another delivery', calls(engines.flatMap(({ redelivers }) => redelivers ?? []))),
-    ...describeStops(engines),
-    ...line('Cure for a fresh key', list(engines.map(({ cure }) => cure))),
-  ];
-}
+/** A POST whose connection was reset, sent with no options. */
+const UNCONFIGURED = { method: 'POST', failure: 'reset', option() {}, ask() {}, insists: () => false };
 
-function describeResending({ optIns, cure }, builtIn) {
-  const when = builtIn ? ' by default' : properties(optIns) && `, depending on ${properties(optIns)}`;
-  return `Can resend a write${when}. ${cure}`;
-}
-
-/** One library, which may have several entries in the catalog. */
-function describeLibrary(name, entries) {
-  const all = (field) => entries.flatMap((entry) => entry[field] ?? []);
-  const facts = [
-    ...describeWrappers(all('wrappers')),
-    ...line('Sends requests', calls(all('http').map(({ request }) => request))),
-    ...(all('http').some(({ verbs }) => verbs) ? ['Also sends by verb, as in `client.post`.'] : []),
-    ...all('clientRetries').map((retry) => describeResending(retry)),
-    ...all('standingRetries').map(({ retry, builtIn }) => describeResending(retry, builtIn)),
-    ...line(
-      'Defines tools',
-      [callsOf(all('tools')), ...all('toolClasses').flatMap(describeSubclass)].filter(Boolean).join('; '),
-    ),
-    ...describeJobs(entries),
-    ...grouped(all('calls'), (row) => describeEffect(row) + describeCondition(row)),
-    ...line('New on each attempt', calls(all('perAttempt'))),
-    ...line('New on each call', list(all('generators').map(describeGenerator))),
-    ...(all('failures').length > 0 ? ['The shapes of its errors are known.'] : []),
-  ];
-  const sources = list(all('packages').map((source) => (source === GLOBALS ? 'Globals' : code(source))));
-  return [`### ${name}`, sources, [...new Set(facts)].map((fact) => `- ${fact}`).join('\n')].join('\n\n');
+function describeResending({ optIns, resends }, builtIn) {
+  if (builtIn) return 'By default (`strict` only)';
+  return resends(UNCONFIGURED) ? 'With its default retries' : `Depending on ${properties(optIns)}`;
 }
 
 function describeGenerator({ match, withoutArguments, when }) {
@@ -160,7 +122,62 @@ function describeGenerator({ match, withoutArguments, when }) {
   return calls([match]) + (withoutArguments ? ' (with no arguments)' : '');
 }
 
-const namesIn = (libraries) => [...new Set(libraries.map(({ name }) => name))];
+const isWrite = ({ effect }) => effect === 'write' || effect === 'keyed' || effect in BY_TEXT;
+const policies = (all) => [...all('wrappers'), ...all('jobs')];
+
+/** What can be said of a library. `all` gives one field of each of its entries in the catalog. */
+const COLUMNS = {
+  Retries: (all) => withConditions(all('wrappers')),
+  Requests: (all) =>
+    list(
+      all('http').flatMap(({ request, verbs }) => [calls([request]), ...(verbs ? ['`post` and the other verbs'] : [])]),
+    ),
+  Tools: (all) => lines([callsOf(all('tools')), ...all('toolClasses').flatMap(describeSubclass)]),
+  Jobs: (_, entries) => lines(entries.flatMap(({ jobs, packages }) => (jobs ? describeHandlers(jobs, packages) : []))),
+  Steps: (all) => calls(all('jobs').flatMap(({ steps }) => steps ?? [])),
+  'One attempt when': (all) => lines(policies(all).flatMap(describeOneAttempt)),
+  'Stopped by': (all) => lines(policies(all).flatMap(describeStops)),
+  'Cure for a fresh key': (all) => lines(all('jobs').map(({ cure }) => cure)),
+  Writes: (all) => grouped(all('calls').filter(isWrite), describeWrite, (label, names) => `${label}: ${names}`),
+  'Safe to repeat': (all) => withConditions(all('calls').filter((row) => !isWrite(row))),
+  'Resends writes': (all) =>
+    lines([
+      ...all('clientRetries').map((retry) => describeResending(retry)),
+      ...all('standingRetries').map(({ retry, builtIn }) => describeResending(retry, builtIn)),
+    ]),
+  'New each time': (all) =>
+    list([calls(all('perAttempt')), ...all('generators').map(describeGenerator)].filter(Boolean)),
+};
+
+function describeName(name, all) {
+  const sources = all('packages').map((source) => (source === GLOBALS ? 'globals' : code(source)));
+  const rows = [...all('wrappers'), ...all('clientRetries'), ...all('http').flatMap(({ hooks = [] }) => hooks)];
+  const title = sources.includes(code(name)) ? '' : `**${name}**`;
+  return lines([title, list(sources), rows.some(({ majors }) => majors) && '_By version_']);
+}
+
+/** One library, which may have several entries in the catalog. */
+function describeLibrary(name, libraries) {
+  const entries = libraries.filter((library) => library.name === name);
+  const all = (field) => entries.flatMap((entry) => entry[field] ?? []);
+  const facts = Object.entries(COLUMNS).map(([title, describe]) => [title, describe(all, entries)]);
+  return { Library: describeName(name, all), ...Object.fromEntries(facts) };
+}
+
+/** What at least half of a family's libraries have gets a column. The rest shares the last one. */
+function table(libraries) {
+  const rows = [...new Set(libraries.map(({ name }) => name))].map((name) => describeLibrary(name, libraries));
+  const titles = Object.keys(rows[0]);
+  const common = titles.filter((title) => rows.filter((row) => row[title]).length >= rows.length / 2);
+  const others = (row) =>
+    lines(titles.map((title) => !common.includes(title) && row[title] && `_${title}:_ ${row[title]}`));
+  const header = rows.some(others) ? [...common, 'Also'] : common;
+  const cells = rows.map((row) => header.map((title) => row[title] ?? others(row)));
+  // Unformatted, since padding would make every line as long as the longest.
+  const text = [header, header.map(() => '---'), ...cells].map((each) => `| ${each.join(' | ')} |`);
+  return ['<!-- prettier-ignore -->', ...text].join('\n');
+}
+
 const anchorOf = (title) =>
   title
     .toLowerCase()
@@ -169,19 +186,9 @@ const anchorOf = (title) =>
 
 function page() {
   const families = Object.entries(FAMILIES);
-  const contents = families.map(
-    ([title, libraries]) => `- [${title}](#${anchorOf(title)}): ${list(namesIn(libraries))}`,
-  );
-  const sections = families.flatMap(([title, libraries]) => [
-    `## ${title}`,
-    ...namesIn(libraries).map((name) =>
-      describeLibrary(
-        name,
-        libraries.filter((library) => library.name === name),
-      ),
-    ),
-  ]);
-  return [INTRODUCTION, contents.join('\n'), ...sections].join('\n\n');
+  const contents = families.map(([title]) => `[${title}](#${anchorOf(title)})`).join(' · ');
+  const sections = families.flatMap(([title, libraries]) => [`## ${title}`, table(libraries)]);
+  return [INTRODUCTION, contents, ...sections].join('\n\n');
 }
 
 const { values } = parseArgs({ options: { check: { type: 'boolean' } } });
