@@ -147,6 +147,14 @@ export const LOGGER = /^(?:log|logger|[a-z]\w*Logger)$/;
 export const GENERATOR_NAME =
   /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID))$/;
 
+/** Among generators, those that give a time, and those that give the time of day. */
+export const CLOCK = /Date|now|dayjs|moment/;
+export const WALL_CLOCK = /Date|^(?:_\.)?now$|Temporal|dayjs|moment/;
+
+/** The settings that say where a request goes, and whether it is sent again. */
+export const STEERS_REQUEST =
+  /^(?:url|path|baseURL|prefixUrl|method|_?id|query|mutation|sql|signal|retry|hooks|dispatcher|axios-retry)$/;
+
 export const RETRY_WRAPPER = /retry|retries|retrying|retriable|backoff/i;
 /** A wrapper named for a rejection repeats only that. */
 export const NARROW_RETRY_WRAPPER =

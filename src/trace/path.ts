@@ -69,6 +69,17 @@ export function testsBetween(paths: readonly Path[]): Value[] {
   return [...new Set(assumptionsOn(paths, paths.reduce(commonAncestor)).map((step) => step.fork!.test))];
 }
 
+/** The condition that two paths parted at, and the side that the first took. */
+export function partingOf(first: Path, second: Path): { test: Value; side: boolean } | undefined {
+  const start = commonAncestor(first, second);
+  const [a, b] = [first, second].map((path) => {
+    let step = path;
+    while (step.depth > start.depth + 1) step = step.parent!;
+    return step;
+  });
+  return a!.fork && a!.fork === b!.fork && a!.side !== b!.side ? { test: a!.fork.test, side: a!.side } : undefined;
+}
+
 /** Joins paths. Where both sides of a condition arrive, it no longer counts as assumed. */
 export function meet(paths: readonly Path[]): Path {
   const byFork = new Map<object, Path>();

@@ -3,7 +3,7 @@ import type { Project } from '../modules/project.js';
 import type { Node } from '../syntax/nodes.js';
 import { LimitReached, MAX_NESTING, MAX_STEPS } from './limits.js';
 import { assume, assumedTruth, START } from './path.js';
-import { merge, stored, withValue, type Outcome, type State } from './state.js';
+import { merge, stored, withValue, type Outcome, type State, type Store } from './state.js';
 import type { Event, Repeater, Scenario, Trace } from './trace.js';
 import { decidingOrigins, truthOf } from './values/choices.js';
 import { mix, UNDEFINED, unknown } from './values/create.js';
@@ -107,7 +107,7 @@ export class Run {
       cell.value = unknown(this.newId(), Origin.Opaque);
       this.detach(() => compute(cell));
     }
-    return cell.assigned ? stored(this.state?.store, cell) : cell.value;
+    return cell.assigned && this.state ? stored(this.state, cell) : cell.value;
   }
 
   write(cell: Cell, value: Value, place?: Place): void {
@@ -132,11 +132,11 @@ export class Run {
     this.descend();
     const result = work();
     this.ascend();
-    const latest = new Map<Cell, Value>();
+    const latest = new Map<Cell, Store>();
     for (let entry = this.state?.store; entry; entry = entry.earlier) {
-      if (!latest.has(entry.cell)) latest.set(entry.cell, entry.value);
+      if (!latest.has(entry.cell)) latest.set(entry.cell, entry);
     }
-    for (const [cell, value] of latest) cell.value = value;
+    for (const [cell, { value, sides }] of latest) [cell.value, cell.sides] = [value, sides];
     Object.assign(this, { state, exits, detached, inTimer, isEager });
     return result;
   }

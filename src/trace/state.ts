@@ -1,11 +1,12 @@
-import { assumedTruth, meet, testsBetween, type Path } from './path.js';
+import { assumedTruth, meet, partingOf, testsBetween, type Path } from './path.js';
 import { oneOf, whenTruthy } from './values/choices.js';
-import type { Cell, Value } from './values/types.js';
+import { Origin, type Cell, type Sides, type Value } from './values/types.js';
 
 /** The assignments made so far, latest first. Branches share what they have in common. */
 export interface Store {
   readonly cell: Cell;
   readonly value: Value;
+  readonly sides: Sides | undefined;
   readonly earlier: Store | undefined;
   readonly size: number;
 }
@@ -22,13 +23,17 @@ export interface Outcome {
   readonly value: Value;
 }
 
-export function stored(store: Store | undefined, cell: Cell): Value {
-  for (let entry = store; entry; entry = entry.earlier) if (entry.cell === cell) return entry.value;
-  return cell.value;
+export function stored({ store, path }: State, cell: Cell): Value {
+  let entry = store;
+  while (entry && entry.cell !== cell) entry = entry.earlier;
+  const { value, sides } = entry ?? cell;
+  if (!sides) return value;
+  const side = assumedTruth(path, sides.test);
+  return side === undefined ? value : side ? sides.whenTrue : sides.whenFalse;
 }
 
-export function withValue(earlier: Store | undefined, cell: Cell, value: Value): Store {
-  return { cell, value, earlier, size: (earlier?.size ?? 0) + 1 };
+export function withValue(earlier: Store | undefined, cell: Cell, value: Value, sides?: Sides): Store {
+  return { cell, value, sides, earlier, size: (earlier?.size ?? 0) + 1 };
 }
 
 /** The part that two stores share. The cells assigned since then are added to `differing`. */
@@ -47,6 +52,9 @@ function narrowed(value: Value, { path }: State): Value {
   return isOpen && assumedTruth(path, value) ? whenTruthy(value) : value;
 }
 
+/** A condition on what the function or its instance was given comes out the same way each time. */
+const isSteady = ({ origins }: Value): boolean => (origins & ~(Origin.Input | Origin.Instance)) === 0;
+
 /** Joins branches into one state, in which whatever differs is one of its values on each. */
 export function merge(states: readonly State[], values: readonly Value[]): Outcome {
   const paths = states.map((state) => state.path);
@@ -61,7 +69,12 @@ export function merge(states: readonly State[], values: readonly Value[]): Outco
 
   const differing = new Set<Cell>();
   let store = states.map((state) => state.store).reduce((a, b) => sharedPart(a, b, differing));
-  for (const cell of differing)
-    store = withValue(store, cell, joined(states.map((state) => stored(state.store, cell))));
+  const parting = differing.size > 0 && paths.length === 2 ? partingOf(paths[0]!, paths[1]!) : undefined;
+  for (const cell of differing) {
+    const held = states.map((state) => stored(state, cell));
+    const [whenTrue, whenFalse] = (parting?.side === false ? held.toReversed() : held) as [Value, Value];
+    const sides = parting && isSteady(parting.test) ? { test: parting.test, whenTrue, whenFalse } : undefined;
+    store = withValue(store, cell, joined(held), sides);
+  }
   return { state: { path: meet(paths), store, committed: states[0]!.committed }, value: joined(values) };
 }

@@ -124,7 +124,8 @@ function hasGround(
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
   if (write.stake === 'money') return true;
   // A deadline alone is as common on a helper that posts anything anywhere.
-  return !write.isAnonymous && (raced || isTimed(write) || testsForTimeout(handling));
+  const postsAnywhere = write.isAnonymous === true && (write.payload[0]!.origins & Origin.Input) !== 0;
+  return !postsAnywhere && (raced || isTimed(write) || testsForTimeout(handling));
 }
 
 function isConnectionTest(write: Effect): boolean {

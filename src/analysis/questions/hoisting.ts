@@ -1,5 +1,5 @@
 import { answered, type Sample } from '../../catalog/failures.js';
-import { DECLINE } from '../../catalog/vocabulary.js';
+import { DECLINE, WALL_CLOCK } from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
 import { contains, dottedName, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { findNode, walkOwn } from '../../syntax/walk.js';
@@ -94,8 +94,6 @@ function generatorsIn(key: Value): Set<Node> {
   }
   return generators;
 }
-
-const WALL_CLOCK = /Date|^(?:_\.)?now$|Temporal|dayjs|moment/;
 
 /** What a key holds besides the time, if only the clock makes it new. */
 function besideClock({ key }: Effect): { texts: string; data: string } | undefined {

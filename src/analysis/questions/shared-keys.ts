@@ -8,7 +8,7 @@ import { collect, componentsOf } from '../../trace/values/inspect.js';
 import { Origin, type Unknown, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, type Fault } from '../ownership.js';
-import { keyLanding, keyPlace, landing, stackOf } from '../places.js';
+import { isInSite, keyLanding, keyPlace, landing, stackOf } from '../places.js';
 import type { Site } from '../site.js';
 import { clientSites } from '../sites/clients.js';
 import { keySites } from '../sites/keys.js';
@@ -26,9 +26,11 @@ export interface SharedKey extends Fault {
 
 const SERVES_MANY = /(?:Client|Service|Api|API|Gateway|Provider|Sdk|SDK|Controller)$/;
 
-function spanOfLeaf(leaf: Unknown): Span | undefined {
+function spanOfLeaf(site: Site, leaf: Unknown): Span | undefined {
   if (leaf.generator !== undefined) {
     const stack = leaf.made ? stackOf(leaf.made) : [];
+    // A tool's calls start where the tool is defined, which is often the module.
+    if (site.kind === 'tool' && stack.some((place) => isInSite(site, place))) return undefined;
     if (
       stack.some(({ node }) => enclosing(node, ({ type }) => type === 'PropertyDefinition') && !enclosingFunction(node))
     )
@@ -46,14 +48,14 @@ function spanOfLeaf(leaf: Unknown): Span | undefined {
 }
 
 /** How long a key lasts, if nothing in it belongs to one call. */
-function spanOf(value: Value): Span | undefined {
+function spanOf(site: Site, value: Value): Span | undefined {
   const isLeaf = (each: Value): each is Unknown =>
     each.kind === 'unknown' &&
     (each.generator !== undefined || (each.atom && !(each.origins & Origin.Fresh)) || each.parts.length === 0);
   const options = optionsOf(value).filter((option) => option !== ABSENT);
   const spans = collect(
     options,
-    (each) => isLeaf(each) && (spanOfLeaf(each) ?? 'call'),
+    (each) => isLeaf(each) && (spanOfLeaf(site, each) ?? 'call'),
     (each) => (isLeaf(each) ? [] : componentsOf(each)),
   );
   if (spans.includes('call') || (options.length > 1 && value.origins & Origin.Input)) return undefined;
@@ -106,7 +108,7 @@ function faultsAt(file: LintedFile, site: Site): SharedKey[] {
     const { key } = write;
     if (!key || write.keyIsAddress) return [];
     const varies = write.payload.some(({ origins }) => origins & Origin.Input);
-    const lasting = varies && !write.keyIsScoped && !runsOnce(file, site) ? spanOf(key.value) : undefined;
+    const lasting = varies && !write.keyIsScoped && !runsOnce(file, site) ? spanOf(site, key.value) : undefined;
     const isMadePerCall = lasting === 'module' && site.kind === 'client' && keyPlace(key, write).frame.fn !== undefined;
     const span =
       (isMadePerCall ? undefined : lasting) ?? (site.kind === 'code' ? reuseAfterSuccess(site, write) : undefined);

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { DATABASE, LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
+import { DATABASE, GENERATOR_NAME, LOGGING, soundsHarmless, stakeOfName } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
 import {
   dottedName,
@@ -112,6 +112,11 @@ export function soundsLikeWrite(call: CallNode): boolean {
 export const mayWaitForWrite = (call: CallNode): boolean =>
   (isAwaited(call) || soundsLikeWrite(call)) && mayWrite(call);
 
+const storesAtAddress = (call: CallNode): boolean => /\.(?:upsert|set)$/.test(nameOf(call)) && isAwaited(call);
+const makesId = (call: CallNode): boolean => GENERATOR_NAME.test(lastName(call.callee));
+
+/** An upsert counts only beside a new id, which may be its address. */
 export function holdsWrite(file: LintedFile, node: Node): boolean {
-  return file.inventory.callsIn(node).some(mayWaitForWrite);
+  const calls = file.inventory.callsIn(node);
+  return calls.some(mayWaitForWrite) || (calls.some(storesAtAddress) && calls.some(makesId));
 }

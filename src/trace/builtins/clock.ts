@@ -1,8 +1,8 @@
+import { CLOCK } from '../../catalog/vocabulary.js';
 import { derive } from '../values/create.js';
 import { generatedIn, stringOf } from '../values/inspect.js';
 import { Origin, type Value } from '../values/types.js';
 
-const CLOCK = /Date|now|dayjs|moment/;
 const MINUTE = 60_000;
 /** The length of `2026-01-31T23:59`. */
 const UP_TO_THE_MINUTE = 16;

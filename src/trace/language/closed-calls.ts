@@ -41,6 +41,8 @@ const isFailure = (value: Value): boolean =>
 const JUDGES = /(?:^|\.)(?:is|should|can)\w*(?:Retr|Transient|Error)\w*$/;
 
 function judgesFailure({ run, name, args }: Call): boolean {
+  const status = run.trace.first && run.scenario.sample?.status;
+  if (status && args.some((each) => each.kind === 'constant' && each.value === status)) return true;
   return run.watching && (args.some(isFailure) || JUDGES.test(name));
 }
 

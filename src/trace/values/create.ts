@@ -87,11 +87,11 @@ export function named(run: Run, name: string, origins: number, type?: Unknown['t
 }
 
 export function cell(value: Value, place?: Place): Cell {
-  return { value, compute: undefined, assigned: false, place };
+  return { value, sides: undefined, compute: undefined, assigned: false, place };
 }
 
 export function lazyCell(compute: (cell: Cell) => void): Cell {
-  return { value: UNDEFINED, compute, assigned: false, place: undefined };
+  return { value: UNDEFINED, sides: undefined, compute, assigned: false, place: undefined };
 }
 
 export function object(id: number, shape: Shape = 'plain', origins = 0, props = new Map<string, Cell>()): Obj {

@@ -1,3 +1,4 @@
+import { STEERS_REQUEST } from '../../catalog/vocabulary.js';
 import type { Run } from '../run.js';
 import { optionsOf } from './choices.js';
 import { componentsOf, decoded, influencesOn, visit } from './inspect.js';
@@ -50,8 +51,6 @@ export function needsDetails({ run, place }: Call): boolean {
 }
 
 const ENVELOPE = /^(?:headers|body|data|json|form|params|options|request\w*|\d+)$/;
-const STEERS =
-  /^(?:url|path|baseURL|prefixUrl|method|_?id|query|mutation|sql|signal|retry|hooks|dispatcher|axios-retry)$/;
 const MAX_DEPTH = 4;
 
 /** What says where a frozen request goes and whether it has a key, but not the rest of its content. */
@@ -62,7 +61,7 @@ export function demandEnvelope(run: Run, values: readonly Value[], depth = 0): v
     demandEnvelope(run, value.hidden, depth + 1);
     for (const [name, { value: field }] of value.props) {
       if (run.world.catalog.isKeyName(name)) demand(run, field);
-      else if (STEERS.test(name)) demandComputed(run, field);
+      else if (STEERS_REQUEST.test(name)) demandComputed(run, field);
       else if (ENVELOPE.test(name)) demandEnvelope(run, [field], depth + 1);
     }
   }

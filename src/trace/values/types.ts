@@ -40,9 +40,17 @@ export interface Place {
   readonly frame: Frame;
 }
 
+/** What a cell holds on each side of a condition, for code that meets the same condition again. */
+export interface Sides {
+  readonly test: Value;
+  readonly whenTrue: Value;
+  readonly whenFalse: Value;
+}
+
 /** A variable or a property. Assignments go to the run's store, so that branches can differ. */
 export interface Cell {
   value: Value;
+  sides: Sides | undefined;
   /** Fills in `value` on first use. */
   compute: ((cell: Cell) => void) | undefined;
   assigned: boolean;
@@ -181,7 +189,7 @@ export interface Class extends Base {
 export interface Call {
   readonly run: Run;
   readonly place: Place;
-  /** The callee as written: `this.stripe.refunds.create`. */
+  /** The callee as written: `this.billing.refunds.create`. */
   readonly name: string;
   readonly self: Value | undefined;
   readonly args: readonly Value[];
