@@ -56,8 +56,15 @@ export function keyPlace({ value, place }: Key, write: Effect): Place {
   return stack.find(({ frame }) => senders.has(frame) || !frame.caller) ?? place ?? write.place;
 }
 
+/** A parameter or a destructured name only receives a key. */
+function isBinding(node: Node): boolean {
+  const { parent } = node;
+  return isFunction(parent) ? parent.body !== node : parent?.parent?.type === 'ObjectPattern';
+}
+
 export function keyLanding(file: LintedFile, site: Site, key: Key, write: Effect): Node {
-  const place = keyPlace(key, write);
+  const made = keyPlace(key, write);
+  const place = isBinding(made.node) ? (key.place ?? made) : made;
   return place.frame.module === file.module ? withFallbacks(place.node) : landing(site, place);
 }
 

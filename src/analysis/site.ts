@@ -42,7 +42,7 @@ export class Site {
 
   trace(scenario: Scenario): Trace {
     const { target, sample, failChecks, detailed } = scenario;
-    const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${failChecks}`;
+    const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${String(sample?.fields?.code)} ${failChecks}`;
     if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
     return this.#traces.get(name)!;
   }

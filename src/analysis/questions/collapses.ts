@@ -210,8 +210,11 @@ function collapses(file: LintedFile, needsGround: boolean): Collapse[] {
 export const groundedCollapses = (file: LintedFile): Collapse[] => collapses(file, true);
 export const allCollapses = (file: LintedFile): Collapse[] => collapses(file, false);
 
+const STATUS_PATHS = [['status'], ['statusCode'], ['response', 'status'], ['response', 'statusCode']];
+
 /** The field in which the handler finds the status of a rejection. */
 export function statusFieldOf({ site, write }: Collapse): string {
-  const error = site.after(write, answered(400)).events.find(({ kind }) => kind === 'caught')?.values[0];
-  return !propertyOf(error, 'status') && propertyOf(error, 'statusCode') ? 'statusCode' : 'status';
+  // Asking for failed checks gives this sample a trace of its own, even where the handler never reads its error.
+  const error = site.after(write, answered(400), true).events.find(({ kind }) => kind === 'caught')?.values[0];
+  return STATUS_PATHS.find((path) => path.reduce(propertyOf, error))?.join('?.') ?? 'status';
 }

@@ -12,10 +12,16 @@ const MAX_KEYED_REPEATS = 6;
 
 const isProse = (text: string): boolean => /[a-z]{3}/i.test(text);
 
+/** A request to an unreadable address is labelled by its callee, which a replay spells differently. */
+function isSameCall(first: Effect, second: Effect): boolean {
+  if (first.place.node === second.place.node || first.label === second.label) return true;
+  return first.method !== undefined && first.method === second.method && first.payload[0]?.id === second.payload[0]?.id;
+}
+
 /** Whether `second` does again what `first` did: to the same subject, with the same content in some form. */
 function isSameAction(first: Effect, second: Effect): boolean {
   if (first.kind !== second.kind || (first.identity !== undefined && first.identity === second.identity)) return false;
-  if (first.place.node !== second.place.node && first.label !== second.label) return false;
+  if (!isSameCall(first, second)) return false;
   const [before, after] = [atomsIn(first.payload), atomsIn(second.payload)];
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
