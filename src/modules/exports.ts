@@ -31,17 +31,41 @@ function addNamed(statement: TSESTree.ExportNamedDeclaration, { named }: Exports
   }
 }
 
-function addCommonJs(node: Node, { named, barrels }: Exports): void {
+/** The source of `require('source')`. */
+function requiredBy(node: Node | undefined): string[] {
+  const source = node?.type === 'CallExpression' && lastName(node.callee) === 'require' ? node.arguments[0] : undefined;
+  return source?.type === 'Literal' ? [String(source.value)] : [];
+}
+
+/** Adds what is copied into the exports: an object's properties, or all of a required module. */
+function addMembers(node: Node, exports: Exports): void {
+  exports.barrels.push(...requiredBy(node));
+  for (const each of node.type === 'ObjectExpression' ? node.properties : []) {
+    const name = each.type === 'Property' ? staticName(each.key, each.computed) : undefined;
+    if (each.type === 'SpreadElement') addMembers(each.argument, exports);
+    else if (name !== undefined && each.kind === 'init')
+      exports.named.set(name, { kind: 'expression', node: each.value });
+  }
+}
+
+const EXPORTS_OBJECT = /^(?:module\.)?exports(?:\.([^.]+))?$/;
+
+function addCommonJs(node: Node, exports: Exports): void {
+  const { named, barrels } = exports;
   if (node.type === 'AssignmentExpression') {
-    const target = /^(?:module\.)?exports(?:\.([^.]+))?$/.exec(dottedName(node.left));
+    const target = EXPORTS_OBJECT.exec(dottedName(node.left));
     if (target) named.set(target[1] ?? WHOLE_MODULE, { kind: 'expression', node: node.right });
+    const isBarrel =
+      node.right.type === 'ObjectExpression' &&
+      node.right.properties.some((each) => each.type === 'SpreadElement' && requiredBy(each.argument).length > 0);
+    if (target && target[1] === undefined && isBarrel) addMembers(node.right, exports);
   }
   if (node.type !== 'CallExpression') return;
   const [first, second, third] = node.arguments;
   const helper = lastName(node.callee);
-  if (helper === '__exportStar' && first?.type === 'CallExpression' && first.arguments[0]?.type === 'Literal') {
-    barrels.push(String(first.arguments[0].value));
-  }
+  if (helper === '__exportStar') barrels.push(...requiredBy(first));
+  if (helper === 'assign' && first && /^(?:module\.)?exports$/.test(dottedName(first)))
+    for (const source of node.arguments.slice(1)) addMembers(source, exports);
   // The TypeScript compiler forwards one export as a getter.
   if (helper === 'defineProperty' && second?.type === 'Literal' && third?.type === 'ObjectExpression') {
     const getter = third.properties.at(-1);

@@ -5,7 +5,7 @@ export type TypeNode = TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDec
 
 export type Declaration =
   | { kind: 'variable'; declarator: TSESTree.VariableDeclarator; constant: boolean }
-  | { kind: 'definition'; node: FunctionNode | ClassNode | TSESTree.TSEnumDeclaration }
+  | { kind: 'definition'; node: FunctionNode | ClassNode | TSESTree.TSEnumDeclaration | TSESTree.TSModuleDeclaration }
   | { kind: 'type'; node: TypeNode }
   | { kind: 'import'; source: string; imported: string }
   | { kind: 'parameter'; pattern: Node };
@@ -70,6 +70,11 @@ function declare(statement: Node | null, into: Declarations): void {
     case 'ClassDeclaration':
     case 'TSEnumDeclaration':
       if (statement.id) into.set(statement.id.name, { kind: 'definition', node: statement });
+      return;
+    case 'TSModuleDeclaration':
+      // One that merges with a class or a function only adds to it.
+      if (statement.id.type === 'Identifier' && !statement.declare && !into.has(statement.id.name))
+        into.set(statement.id.name, { kind: 'definition', node: statement });
       return;
     case 'TSInterfaceDeclaration':
     case 'TSTypeAliasDeclaration':

@@ -4,10 +4,24 @@ import { freeze, freezeAll } from '../language/freeze.js';
 import { elementsOf, entriesOf, getMember, setMember } from '../language/members.js';
 import { binary, concatenate } from '../language/operators.js';
 import { PROMISE_FUNCTIONS, settle } from '../language/promises.js';
+import { MAX_TEXT_LENGTH } from '../limits.js';
 import { isCallable, mapOptions, not, optionsOf, truthOf } from '../values/choices.js';
-import { array, bool, cell, constant, derive, hash, named, object, record, UNDEFINED } from '../values/create.js';
+import {
+  array,
+  bool,
+  cell,
+  constant,
+  derive,
+  hash,
+  named,
+  object,
+  record,
+  UNDEFINED,
+  unknown,
+} from '../values/create.js';
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Call, type Obj, type Primitive, type Shape, type Value } from '../values/types.js';
+import { iterate } from './lists.js';
 
 type Builtin = (call: Call) => Value;
 
@@ -76,6 +90,18 @@ function list(shape: Shape): Builtin {
   };
 }
 
+function arrayFrom(call: Call): Value {
+  const items = list('array')(call);
+  return iterate(items, 'map', { ...call, args: call.args.slice(1) }) ?? items;
+}
+
+/** It gives random bytes, and also fills its argument with them. */
+function getRandomValues({ run, name, args: [buffer], place }: Call): Value {
+  const random = unknown(run.newId(), Origin.Fresh, { generator: name, made: place, truthy: true });
+  if (buffer?.kind === 'object') buffer.hidden.push(random);
+  return random;
+}
+
 function entries(pick: (call: Call, name: string, value: Value) => Value): Builtin {
   return (call) => {
     const {
@@ -107,7 +133,8 @@ function assign(call: Call): Value {
 
 function stringify({ run, args: [value = UNDEFINED], place }: Call): Value {
   const json = freeze(run, value);
-  if (json.kind === 'constant') return json.value === undefined ? json : constant(JSON.stringify(json.value));
+  if (json.kind === 'constant' && String(json.value).length <= MAX_TEXT_LENGTH)
+    return json.value === undefined ? json : constant(JSON.stringify(json.value));
   return derive('json', [json], { json, made: place, truthy: true });
 }
 
@@ -164,7 +191,10 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
     optionsOf(first(call)).some(({ kind }) => kind === 'unknown')
       ? undecided(call)
       : mapOptions(first(call), (value) => bool(value.kind === 'object' && value.shape === 'array')),
-  'Array.from': list('array'),
+  'Array.from': arrayFrom,
+  Uint8Array: list('array'),
+  Uint32Array: list('array'),
+  'crypto.getRandomValues': getRandomValues,
   Set: list('set'),
   Map: table('map'),
   WeakMap: table('map'),

@@ -5,6 +5,7 @@ import { binary, concatenate } from '../language/operators.js';
 import { isCallable, not, oneOf } from '../values/choices.js';
 import { ABSENT, array, constant, derive, FALSE, TRUE, UNDEFINED } from '../values/create.js';
 import type { Call, Obj, Value } from '../values/types.js';
+import { unmodelled } from './texts.js';
 
 export const ITERATES = /^(?:map|flatMap|forEach|filter|find|findLast|findIndex|some|every|reduce)$/;
 
@@ -43,6 +44,8 @@ function iterateKnown(values: readonly Value[], name: string, call: Call): Value
       );
     case 'find':
       return search(call, values.length, apply, (index) => values[index]!, UNDEFINED);
+    case 'findIndex':
+      return search(call, values.length, apply, constant, constant(-1));
     case 'filter':
       return array(
         run,
@@ -97,7 +100,7 @@ export function callOnList(list: Obj, name: string, call: Call): Value {
     return list;
   }
   const { values, exact } = elementsOf(run, list);
-  const undecided = (): Value => derive(name, freezeAll(run, [list, ...args]), { made: place });
+  const undecided = (): Value => unmodelled(run, derive(name, freezeAll(run, [list, ...args]), { made: place }));
   const [first = UNDEFINED] = args;
   if (name === 'includes' || name === 'has') {
     run.note('compare', place, '===', () => [first]);
@@ -129,6 +132,17 @@ export function callOnList(list: Obj, name: string, call: Call): Value {
       present.flatMap((value, i) => (i === 0 ? [value] : [args[0] ?? constant(','), value])),
       place,
     );
+  }
+  if (name === 'entries' && exact)
+    return array(
+      run,
+      values.map((value, index) => array(run, [constant(index), value])),
+    );
+  if (name === 'concat' && exact) {
+    const added = args.map((each) =>
+      each.kind === 'constant' ? { values: [each], exact: true } : elementsOf(run, each),
+    );
+    if (added.every((each) => each.exact)) return array(run, [...values, ...added.flatMap((each) => each.values)]);
   }
   if (name === 'indexOf' && exact && [first, ...values].every(({ kind }) => kind === 'constant')) {
     return constant(values.findIndex(({ id }) => id === first.id));

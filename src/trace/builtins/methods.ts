@@ -9,17 +9,23 @@ import { stringOf } from '../values/inspect.js';
 import type { Call, Obj, Unknown, Value } from '../values/types.js';
 import { periodOf } from './clock.js';
 import { callOnList, iterate, ITERATES } from './lists.js';
-import { callOnConstant, callOnRegex, PURE_METHOD } from './texts.js';
+import { callOnConstant, callOnRegex, PURE_METHOD, unmodelled } from './texts.js';
 
 function computed(self: Value, name: string, { run, args, place }: Call): Value {
-  const parts = freezeAll(run, [self, ...args]);
+  // What a callback gives goes into the result, as in `text.replace(/x/g, randomDigit)`.
+  const operands = args.map((arg) =>
+    arg.kind === 'closure' ? callValue(run, arg, [derive('match', [self])], place) : arg,
+  );
+  const parts = freezeAll(run, [self, ...operands]);
   const keepsText =
     self.kind === 'unknown' && (name === 'toString' || name.startsWith('trim') || name.startsWith('replace'));
   const access = { ...accessFrom(undefined, `${name}()`), calls: { name, args: [], place, previous: undefined } };
+  // An encoded form still has its fields.
+  const json = self.kind === 'object' && name === 'toString' ? parts[0] : undefined;
   const truthy = self.kind === 'unknown' && self.truthy && /^(?:to|sl|sub)/.test(name);
   return (
     periodOf(name, parts) ??
-    derive(name, parts, { made: place, access, truthy, text: keepsText ? self.text : undefined })
+    derive(name, parts, { made: place, access, truthy, json, text: keepsText ? self.text : undefined })
   );
 }
 
@@ -30,9 +36,12 @@ function callOnFunction(self: Value, name: string, call: Call): Value | undefine
   if (name === 'apply')
     return invoke(self, { ...call, name: callee, self: args[0], args: elementsOf(run, args[1] ?? UNDEFINED).values });
   if (name !== 'bind') return undefined;
-  return native(run, (later) =>
-    invoke(self, { ...later, name: callee, self: args[0], args: [...args.slice(1), ...later.args] }),
-  );
+  return native(run, (later) => {
+    run.descend();
+    const result = invoke(self, { ...later, name: callee, self: args[0], args: [...args.slice(1), ...later.args] });
+    run.ascend();
+    return result;
+  });
 }
 
 /** `Map`, `Headers`, `URLSearchParams` and `FormData`. */
@@ -63,15 +72,35 @@ function callOnObject(self: Obj, name: string, call: Call): Value | undefined {
   if (self.shape === 'map' || self.shape === 'headers')
     return callOnTable(self, name, call) ?? computed(self, name, call);
   if (self.shape === 'error' && name === 'toString') return concatenate(call.run, [self]);
-  return undefined;
+  return name === 'clone' && self.hidden.length === 0 ? self : undefined;
 }
+
+const FED = 'fed';
+
+/** A hash's digest is made of all that it was fed, whether or not the calls were chained. */
+function callOnHash(hash: Unknown, name: string, { run, args, place }: Call): Value | undefined {
+  if (name !== 'update' && name !== 'digest') return undefined;
+  const before = getMember(run, hash, FED);
+  const fed = derive(
+    name,
+    [before === ABSENT || !run.table(OVERLAYS).has(hash.id) ? hash : before, ...freezeAll(run, args)],
+    { made: place, truthy: true },
+  );
+  // Hashes of one kind have one id, so the next must start empty.
+  setMember(run, hash, FED, name === 'update' ? fed : ABSENT);
+  return name === 'update' ? hash : fed;
+}
+
+/** Each call gives the next of something. */
+const TAKES_NEXT = /^(?:shift|pop|splice|dequeue|question|prompt)$/;
 
 function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefined {
   const { run, args, place } = call;
   if (ITERATES.test(name)) return iterate(self, name, call);
   if (PURE_METHOD.test(name)) return computed(self, name, call);
   if (name === 'bind') return callOnFunction(self, name, call);
-  if (name === 'shift' || name === 'pop' || name === 'splice') {
+  if (/create(?:Hash|Hmac)\(\)$/.test(self.access?.path ?? '')) return callOnHash(self, name, call);
+  if (TAKES_NEXT.test(name)) {
     run.note('escape', place, name, () => [self]);
     return derive(name, [self], { id: run.newId(), atom: true });
   }
@@ -98,11 +127,14 @@ export function callBuiltinMethod(self: Value, name: string, call: Call): Value 
       return callOnObject(self, name, call);
     case 'constant':
       if (self.value === undefined || self.value === null) return undefined;
-      return (PURE_METHOD.test(name) && callOnConstant(run, self.value, name, args)) || computed(self, name, call);
+      return (
+        (PURE_METHOD.test(name) && callOnConstant(run, self.value, name, args)) ||
+        unmodelled(run, computed(self, name, call))
+      );
     case 'regex':
       return mapOptions(args[0] ?? UNDEFINED, (subject) => {
         const text = subject.kind === 'object' ? concatenate(run, [subject], place) : subject;
-        return callOnRegex(run, self, name, text) ?? derive(name, [self, text]);
+        return callOnRegex(run, self, name, text) ?? unmodelled(run, derive(name, [self, text]));
       });
     case 'closure':
     case 'native':

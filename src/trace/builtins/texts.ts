@@ -1,13 +1,22 @@
 import { MAX_TEXT_LENGTH } from '../limits.js';
 import type { Run } from '../run.js';
-import { array, bool, constant, NULL } from '../values/create.js';
+import { array, bool, constant, NULL, unknown } from '../values/create.js';
 import { textWithHoles } from '../values/inspect.js';
-import type { Primitive, Regex, Value } from '../values/types.js';
+import { Origin, type Primitive, type Regex, type Value } from '../values/types.js';
 import { safeRegex } from './regex.js';
 
 /** Methods of strings, numbers and dates, which only compute. */
 export const PURE_METHOD =
-  /^(?:to(?:String|Fixed|LowerCase|UpperCase|ISOString|JSON|\w*DateString)|trim(?:Start|End)?|slice|substring|substr|split|join|concat|replace(?:All)?|includes|startsWith|endsWith|indexOf|charAt|at|pad(?:Start|End)|match|valueOf|get(?:Time|(?:UTC)?(?:FullYear|Month|Date|Day|Hours)))$/;
+  /^(?:to(?:String|Fixed|LowerCase|UpperCase|ISOString|JSON|\w*DateString)|trim(?:Start|End)?|slice|substring|substr|split|join|concat|replace(?:All)?|includes|startsWith|endsWith|indexOf|charAt|at|pad(?:Start|End)|match|search|valueOf|get(?:Time|(?:UTC)?(?:FullYear|Month|Date|Day|Hours)))$/;
+
+/**
+ * A computation on known values that could not be carried out. A failure's message and code are such values, so
+ * once those have been read, the result may hang on the failure.
+ */
+export function unmodelled(run: Run, result: Value): Value {
+  const mayTestFailure = result.kind === 'unknown' && result.origins === 0 && run.watching && run.trace.readFailure;
+  return mayTestFailure ? unknown(result.id, Origin.Failure, result) : result;
+}
 
 function fromNative(run: Run, result: unknown): Value | undefined {
   if (Array.isArray(result))
@@ -28,8 +37,8 @@ export function callOnConstant(
   const length = String(self).length;
   const plain = args.map((arg) => {
     if (arg.kind === 'regex') return safeRegex(arg.source, arg.flags, length);
-    // `match` compiles a text, and padding can be of any length.
-    const isTame = arg.kind === 'constant' && name !== 'match' && !name.startsWith('pad');
+    // `match` and `search` compile a text, and padding can be of any length.
+    const isTame = arg.kind === 'constant' && !/^(?:match|search|pad)/.test(name);
     return isTame && String(arg.value).length * length < 100 * MAX_TEXT_LENGTH ? arg.value : undefined;
   });
   const method = (Object(self) as Record<string, unknown>)[name];

@@ -2,6 +2,7 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { statementsOf } from '../../syntax/declarations.js';
 import { lastName, staticName, type Node } from '../../syntax/nodes.js';
 import { tagOn, type Tag } from '../../syntax/tags.js';
+import { isFromLibrary } from '../effects/external-call.js';
 import { Topic, type Run } from '../run.js';
 import { accessFrom, unknown } from '../values/create.js';
 import type { Scope, Unknown, Value } from '../values/types.js';
@@ -59,8 +60,8 @@ function meaningOfNamed(target: Value | undefined, of: Unknown, run: Run, depth:
   if (target?.kind === 'class') return { value: instantiate(run, target, undefined, undefined) };
   if (target?.kind !== 'unknown') return {};
   if (target.type) return meaningOf(target.type, of, depth + 1);
-  const { source, path = '' } = target.access ?? {};
-  if (run.world.catalog.librariesFor(source).length === 0 || of.access?.givenTo) return {};
+  if (!isFromLibrary(run, target) || of.access?.givenTo) return {};
+  const { source, path } = target.access!;
   return { value: unknown(of.id, of.origins, { atom: true, access: accessFrom(source, path) }) };
 }
 
@@ -112,14 +113,25 @@ function meaningOfMember(value: Unknown, run: Run): Meaning {
   return type ? meaningOf(type, value, 0) : {};
 }
 
+/** `inject(Ledger)` or `container.get(Ledger)` says as much as an annotation. */
+function injectedClass({ access, member }: Unknown): Value | undefined {
+  const call = member === undefined ? access?.calls : undefined;
+  return call?.args[0]?.kind === 'class' && /^(?:inject|get|resolve)$/.test(call.name) ? call.args[0] : undefined;
+}
+
 const MEANINGS = new Topic<number, Meaning>();
 
 /** What the annotations on a value, or on the value it is a member of, say about it. */
 export function describe(value: Unknown, run: Run): Meaning {
-  if (!value.type && value.member === undefined) return {};
+  const injected = injectedClass(value);
+  if (!value.type && !injected && value.member === undefined) return {};
   run.descend();
   const meaning = run.remember(MEANINGS, value.id, () =>
-    value.type ? meaningOf(value.type, value, 0) : meaningOfMember(value, run),
+    injected
+      ? meaningOfNamed(injected, value, run, 0)
+      : value.type
+        ? meaningOf(value.type, value, 0)
+        : meaningOfMember(value, run),
   );
   run.ascend();
   return meaning;

@@ -1,6 +1,14 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { assignmentsIn, setupsIn } from '../../syntax/mutations.js';
-import { boundNames, contains, perNode, staticName, type ClassNode, type Node } from '../../syntax/nodes.js';
+import {
+  boundNames,
+  contains,
+  dottedName,
+  perNode,
+  staticName,
+  type ClassNode,
+  type Node,
+} from '../../syntax/nodes.js';
 import { Topic, type Run } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { closure, lazyCell, mix, named, object, routeOf, UNDEFINED } from '../values/create.js';
@@ -12,6 +20,7 @@ import { getMember } from './members.js';
 import { bindParameters } from './patterns.js';
 import { childScope, lookup } from './scopes.js';
 import { applySetups } from './setups.js';
+import { execute } from './statements.js';
 
 /** Constructors are not run. Each field is worked out, on first use, from the statements that set it. */
 
@@ -44,6 +53,14 @@ export function instantiate(run: Run, of: Class, args: readonly Value[] | undefi
   const instance = object(run.newId());
   instance.instance = { of, args, made };
   return instance;
+}
+
+/** Works out the fields that are named like keys, so that they are found when the instance is sent as a whole. */
+export function withKeyFields(run: Run, self: Obj): Obj {
+  for (const [name, { type }] of membersOf(self.instance!.of.node)) {
+    if (type !== 'MethodDefinition' && run.world.catalog.isKeyName(name)) inheritedMember(run, self, name);
+  }
+  return self;
 }
 
 const PARENTS = new Topic<number, Value | undefined>();
@@ -112,6 +129,16 @@ function isAssignedByMethods(node: ClassNode, field: string, focus: Node | undef
   return assignments.some((assignment) => !skipped.some((each) => each && contains(each, assignment)));
 }
 
+/** The constructor's calls of its own methods that set a field up, such as `this.addInterceptors()`. */
+function settingMethodCalls(node: ClassNode, field: string): Node[] {
+  return (constructorOf(node)?.body.body ?? []).filter((statement) => {
+    const call = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
+    const name = call?.type === 'CallExpression' ? dottedName(call.callee) : '';
+    const method = name.startsWith('this.') ? membersOf(node).get(name.slice('this.'.length)) : undefined;
+    return method?.type === 'MethodDefinition' && setupsIn(method.value.body!).has(`this.${field}`);
+  });
+}
+
 function computeField(self: Obj, of: Class, name: string, member: Member | undefined, field: Cell): void {
   const { run } = of.scope;
   const scope = constructorScope(self, of);
@@ -119,8 +146,11 @@ function computeField(self: Obj, of: Class, name: string, member: Member | undef
   if (member?.type === 'TSParameterProperty') field.value = lookup(name, scope);
   else field.value = member?.value ? evaluate(member.value, scope) : unset(Origin.Opaque);
   applySetups(`this.${name}`, field, scope);
+  for (const call of settingMethodCalls(of.node, name)) run.detach(() => execute(call, scope));
   if (member) field.value = annotated(field.value, member, scope);
-  const mayChange = field.value.kind === 'constant' && !(member && 'readonly' in member && member.readonly);
+  const mayChange =
+    (field.value.kind === 'constant' || field.value.origins & Origin.Fresh) &&
+    !(member && 'readonly' in member && member.readonly);
   if (mayChange && isAssignedByMethods(of.node, name, undefined))
     field.value = oneOf([field.value, unset(Origin.Opaque)]);
 }
@@ -151,7 +181,8 @@ export function inheritedMember(
     const member = membersOf(of.node).get(name);
     if (member?.type === 'MethodDefinition') return methodValue(member, of, self);
     const body = constructorOf(of.node)?.body;
-    if (!member && !(body && setupsIn(body).has(`this.${name}`))) continue;
+    const isSet = body && (setupsIn(body).has(`this.${name}`) || settingMethodCalls(of.node, name).length > 0);
+    if (!member && !isSet) continue;
     const field = lazyCell((cell) => computeField(self, of, name, member, cell));
     self.props.set(name, field);
     return run.read(field);

@@ -19,6 +19,10 @@ const ARITHMETIC: Readonly<Record<string, (a: number, b: number) => Primitive>> 
   '/': (a, b) => a / b,
   '%': (a, b) => a % b,
   '**': (a, b) => a ** b,
+  '|': (a, b) => a | b,
+  '&': (a, b) => a & b,
+  '>>': (a, b) => a >> b,
+  '<<': (a, b) => a << b,
   '<': (a, b) => a < b,
   '<=': (a, b) => a <= b,
   '>': (a, b) => a > b,
@@ -153,6 +157,7 @@ export function unary(operator: string, value: Value): Value {
   if (operator === '!') return not(value);
   if (operator === 'typeof') return mapOptions(value, typeName);
   if (operator === 'void') return constant(undefined);
-  if (value.kind === 'constant' && operator !== '~') return constant((operator === '-' ? -1 : 1) * Number(value.value));
-  return derive(operator, [value]);
+  if (value.kind !== 'constant') return derive(operator, [value]);
+  const number = Number(value.value);
+  return constant(operator === '~' ? ~number : operator === '-' ? -number : number);
 }
