@@ -1,0 +1,66 @@
+// Lints one file with the build, which `npm ci` makes, and sends the result to the parent process.
+import { rmSync, writeFileSync } from 'node:fs';
+import { Session } from 'node:inspector/promises';
+import { ESLint } from 'eslint';
+
+const BUILD = new URL('../../dist/', import.meta.url).href;
+
+/** Starts counting the blocks of the plugin's code that run. Unlike time, that is the same on every machine. */
+async function workCounter() {
+  const session = new Session();
+  session.connect();
+  await session.post('Profiler.enable');
+  await session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  return async () => {
+    const { result } = await session.post('Profiler.takePreciseCoverage');
+    const functions = result.flatMap(({ url, functions }) => (url.startsWith(BUILD) ? functions : []));
+    return functions.flatMap(({ ranges }) => ranges).reduce((sum, { count }) => sum + count, 0);
+  };
+}
+
+async function linter(settings = {}) {
+  const { default: plugin } = await import(`${BUILD}src/index.js`);
+  const eslint = new ESLint({
+    overrideConfigFile: true,
+    overrideConfig: [plugin.configs.strict, { settings: { 'retry-safety': settings } }],
+  });
+  return async (text, filePath = 'app.js') => {
+    const [{ messages }] = await eslint.lintText(text, { filePath });
+    return messages.map(({ line, ruleId, message }) => `${line} ${ruleId?.replace('retry-safety/', '') ?? message}`);
+  };
+}
+
+const TASKS = {
+  lint: async ({ text, path, settings }) => (await linter(settings))(text, path),
+
+  async countWork({ texts }) {
+    const workSinceLast = await workCounter();
+    const lint = await linter();
+    await lint(texts[0]);
+    await workSinceLast();
+    const results = [];
+    for (const text of texts) results.push({ reports: (await lint(text)).length, work: await workSinceLast() });
+    return results;
+  },
+
+  /** Each run has new text and a helper of its own, as when a session wanders through a large project. */
+  async edit({ text, helper, runs, rounds }) {
+    const lint = await linter();
+    const results = [];
+    for (let run = 0, round = 0; round < rounds; round++) {
+      let reports = 0;
+      for (const end = run + runs; run < end; run++) {
+        writeFileSync(`helper${run}.js`, helper.replaceAll('SERIAL', run));
+        reports += (await lint(text.replaceAll('SERIAL', run), `app${run % 10}.js`)).length;
+        rmSync(`helper${run}.js`);
+      }
+      globalThis.gc();
+      results.push({ reports, heap: process.memoryUsage().heapUsed });
+    }
+    return results;
+  },
+};
+
+process.once('message', async ({ task, ...input }) =>
+  process.send(await TASKS[task](input), () => process.disconnect()),
+);

@@ -1,0 +1,49 @@
+import { describe, expect, it } from 'vitest';
+import { importing, ON_ANY_ERROR, POST } from '../modules/sources.js';
+import { project } from '../support/project.js';
+import { inChild, times } from './in-child.js';
+
+const KEYED = POST.replace('body', `body, headers: { 'Idempotency-Key': crypto.randomUUID() }`);
+const loop = (write) => `for (let n = 0; n < 3; n++) { try { return await ${write}; } catch {} }`;
+
+/** Each gives a file with a number of faults. */
+const FILES = {
+  'retry loops': (count) => times(count, (i) => `export async function open${i}(body) { ${loop(POST)} }`),
+  'fresh keys, with their fixes': (count) =>
+    times(count, (i) => `export async function open${i}(body) { ${loop(KEYED)} }`),
+  'calls of a helper': (count) =>
+    `import { persist } from './p.js';\n${times(count, (i) => `export const open${i} = (body) => persist(() => ${POST});`)}`,
+  'methods of one class': (count) =>
+    `export class Desk { ${times(count, (i) => `async open${i}(body) { ${loop(KEYED)} }`)} }`,
+  'private functions': (count) =>
+    times(
+      count,
+      (i) => `async function open${i}(body) { ${loop(POST)} }\nexport const go${i} = (body) => open${i}(body);`,
+    ),
+  tools: (count) =>
+    `import { tool } from 'ai';\n${times(count, (i) => `export const open${i} = tool({ inputSchema, execute: async ({ body }) => { await ${KEYED}; } });`)}`,
+};
+
+describe('ten times the sites cost about ten times the work', () => {
+  it.each(Object.entries(FILES))('%s', async (_, file) => {
+    const { root } = project({ 'p.js': ON_ANY_ERROR });
+    const {
+      result: [few, many],
+    } = await inChild(root, { task: 'countWork', texts: [file(50), file(500)] });
+    expect([few.reports, many.reports]).toEqual([50, 500]);
+    expect(many.work / few.work).toBeGreaterThan(5);
+    expect(many.work / few.work).toBeLessThan(12);
+  });
+});
+
+it('keeps memory bounded over thousands of runs', async () => {
+  const runs = 1000;
+  // The first round reads more text than the cache of other files holds.
+  const helper = `${ON_ANY_ERROR}\n// SERIAL ${'x'.repeat(10_000)}`;
+  const text = `${importing('./helperSERIAL.js')}\n// ${'x'.repeat(10_000)}`;
+  const { result, printed } = await inChild(project({}).root, { task: 'edit', text, helper, runs, rounds: 3 });
+  expect(printed).toBe('');
+  expect(result.map(({ reports }) => reports)).toEqual([runs, runs, runs]);
+  // To keep either text of each run would take 20 MB.
+  expect(result[2].heap - result[0].heap).toBeLessThan(5_000_000);
+});
