@@ -28,6 +28,7 @@ const ARITHMETIC: Readonly<Record<string, (a: number, b: number) => Primitive>> 
   '>': (a, b) => a > b,
   '>=': (a, b) => a >= b,
   '===': (a, b) => a === b,
+  // eslint-disable-next-line eqeqeq -- It does what the linted code does.
   '==': (a, b) => a == b,
 };
 
