@@ -36,6 +36,8 @@ export class Inventory {
   readonly loops: LoopNode[] = [];
   readonly tries: TSESTree.TryStatement[] = [];
   readonly functions: FunctionNode[] = [];
+  /** The objects and classes that have enough members to be a tool. */
+  readonly records: Node[] = [];
   #functionsByName: Map<string, FunctionNode[]> | undefined;
   #callsByName: Map<string, CallNode[]> | undefined;
 
@@ -53,6 +55,10 @@ export class Inventory {
       WhileStatement: loop,
       DoWhileStatement: loop,
       TryStatement: (node) => void this.tries.push(node),
+      ObjectExpression: (node) => {
+        if (node.properties.length > 1) this.records.push(node);
+      },
+      ClassBody: (node) => void this.records.push(node),
       ArrowFunctionExpression: fn,
       FunctionDeclaration: fn,
       FunctionExpression: fn,

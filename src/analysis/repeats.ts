@@ -145,12 +145,20 @@ function handlersAround({ node, frame }: Place): Node[] {
   });
 }
 
+const rejects = (node: Node): boolean => node.type === 'CallExpression' && lastName(node.callee) === 'reject';
+
 /** Whether an already-exists answer is told apart and taken as success, which shows that the server refuses a double. */
 export function handlesAlreadyExists({ first }: Repeat): boolean {
   return stackOf(first.place).some((place) => {
     const isHandled = (node: Node): boolean => {
-      if (node.type !== 'IfStatement' || !ALREADY_EXISTS.test(textOf(place.frame.module, node.test))) return false;
-      const [test, branch] = [node.test, node.consequent].map((each) => textOf(place.frame.module, each));
+      const isChoice =
+        node.type === 'IfStatement' || node.type === 'ConditionalExpression' || node.type === 'SwitchCase';
+      if (!isChoice || !node.test || !ALREADY_EXISTS.test(textOf(place.frame.module, node.test))) return false;
+      const taken = node.type === 'SwitchCase' ? node.consequent.at(-1) : node.consequent;
+      if (!taken || (node.type === 'ConditionalExpression' && !findNode(node, rejects))) return false;
+      const [test, branch] = [node.test, taken].map((each) =>
+        textOf(place.frame.module, each).replace('Promise.reject', 'throw'),
+      );
       if (/\b5\d\d\b|timeout|retry/i.test(test!)) return false;
       return /^!|!==?/.test(test!)
         ? /\bthrow\b/.test(branch!)

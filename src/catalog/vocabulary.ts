@@ -164,13 +164,13 @@ export const RETRY_COUNT_OPTION = /^(?:max)?(?:retries|retryCount)$/i;
 export const ATTEMPT_COUNT_OPTION = /^(?:max)?(?:attempts|tries)$/i;
 
 export const UNDO =
-  /^(?:hard|soft)?(?:delete|destroy|remove|release|clear|cancel|rollback|revert|restore|refund|undo|unreserve|void)/i;
+  /^(?:hard|soft)?(?:del$|delete|destroy|remove|release|clear|cancel|rollback|revert|restore|refund|undo|unreserve|void)/i;
 /** Clean-up that is right whatever became of the write. */
 export const TIDYING =
   /timeout|timer|interval|listener|te?mp|file|dir|cache|cookie|conn|client|pool|stream|typing|reaction|spinner|toast|loading|mutex|semaphore|reader/i;
 
 export const UNKNOWN_OUTCOME =
-  /unknown(?![\s_-]*(?:\w+[\s_-])?(?:error|exception|reason|failure|cause))|unconfirmed|uncertain|unclear|indeterminate|ambiguous|inconclusive|in[\s_-]?doubt|undetermined|unverified|(?:may|might)[\s_-]*(?:\w+\s+){0,2}?(?:have|still|already)|not\s+(?:be\s+)?(?:confirm|sure|known)|(?:n't|not|unable to)\s+(?:confirm|tell|verify)|reconcil|needs[\s_-]?review|before\s+(?:re)?trying|possibly/i;
+  /unknown(?![\s_-]*(?:\w+[\s_-])?(?:error|exception|reason|failure|cause))|unconfirmed|uncertain|unclear|indeterminate|ambiguous|inconclusive|in[\s_-]?doubt|undetermined|unverified|maybe|may or may not|possible that|(?:n't|not|no way to)\s+know|could\s+(?:\w+\s+)?have\s+(?:been|gone|succeeded)|(?:may|might)[\s_-]*(?:\w+\s+){0,2}?(?:have|still|already)|not\s+(?:be\s+)?(?:confirm|sure|known)|(?:n't|not|unable to)\s+(?:confirm|tell|verify)|reconcil|needs[\s_-]?review|before\s+(?:re)?trying|possibly/i;
 
 export const ALREADY_EXISTS = /already.?exist|exists|duplicate|conflict|unique|\b409\b|P2002|23505|11000|ER_DUP/i;
 export const DECLINE = /declin|conflict|insufficient|card_?error|\b40[29]\b/i;

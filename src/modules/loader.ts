@@ -42,7 +42,8 @@ export function loadModule(path: string): SourceModule | undefined {
     const stats = statSync(path);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
     const stamp = `${stats.mtimeMs}:${stats.ctimeMs}:${stats.size}`;
-    if (cache.get(path)?.stamp !== stamp) cache.set(path, new FileModule(path, readFileSync(path, 'utf8'), stamp));
+    if (cache.get(path)?.stamp !== stamp)
+      cache.set(path, new FileModule(path, readFileSync(path, 'utf8').replace(/^\uFEFF/, ''), stamp));
     return cache.get(path);
   } catch {
     return undefined;

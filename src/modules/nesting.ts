@@ -5,12 +5,15 @@ const OPENERS = '([{';
 const CLOSERS = ')]}';
 
 /** Signs that nest without brackets: `!!!x`, `a = b = c`, `a ? b : c ? d : e`, `else if`, `<a><b>`. */
-const NESTING_SIGN =
-  /[()[\]{};,!~?=<+\-*&|.`]|\b(?:else|if|do|for|while|new|await|typeof|void|delete|yield|keyof|as)\b|\w:/g;
+const SIGN =
+  /[()[\]{};,!~?=<>+\-*/%^&|.`]|\b(?:else|if|do|for|while|new|await|typeof|void|delete|yield|keyof|as|in|instanceof)\b|\w:/;
+/** Brackets and commas in a string end nothing. Only short ones are skipped, since a quote may be part of a regex. */
+const SHORT_STRING = /"[^"\n]{0,200}"|'[^'\n]{0,200}'/;
+const NESTING_SIGN = new RegExp(`${SHORT_STRING.source}|${SIGN.source}`, 'g');
 
 /**
  * Estimates from above how deep a parser must recurse: the open brackets, plus the operators and keywords
- * of every unfinished statement or list item. Strings and comments are counted like code.
+ * of every unfinished statement or list item. Comments and long strings are counted like code.
  */
 export function nestsTooDeeply(text: string): boolean {
   if (text.length <= MAX_NESTING) return false;
@@ -19,6 +22,7 @@ export function nestsTooDeeply(text: string): boolean {
   NESTING_SIGN.lastIndex = 0;
   while (NESTING_SIGN.test(text)) {
     const sign = text[NESTING_SIGN.lastIndex - 1]!;
+    if (sign === '"' || sign === "'") continue;
     if (OPENERS.includes(sign)) outerDepths.push(++depth);
     else if (CLOSERS.includes(sign)) depth = outerDepths.pop() ?? depth;
     else if (sign !== ';' && sign !== ',') depth += 0.5;

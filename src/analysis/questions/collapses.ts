@@ -3,7 +3,7 @@ import { CONNECTION_TEST } from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
 import { functionName } from '../../syntax/functions.js';
 import { contains, isFunction, type Node } from '../../syntax/nodes.js';
-import { findNode } from '../../syntax/walk.js';
+import { ancestorsOf, findNode } from '../../syntax/walk.js';
 import type { Effect, Event, Trace } from '../../trace/trace.js';
 import { propertyOf, textsIn } from '../../trace/values/inspect.js';
 import { Origin, type Place } from '../../trace/values/types.js';
@@ -12,10 +12,11 @@ import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, landing, sharedFrames, stackOf } from '../places.js';
 import { samplesFor } from '../repeats.js';
 import type { Site } from '../site.js';
-import { handlerSites, isUndo } from '../sites/handlers.js';
+import { exitAfter, handlerSites, isUndo } from '../sites/handlers.js';
 import { toolsIn } from '../sites/tools.js';
 import {
   carriesFailure,
+  givesBack,
   isErrorResponse,
   isFailureValue,
   namesTimeout,
@@ -47,16 +48,22 @@ interface Handling {
 function handlingOf(caught: Event): Handling {
   const callback = caught.values[1]?.kind === 'closure' ? caught.values[1] : undefined;
   const node = callback?.node ?? caught.place.node;
+  const { module } = caught.place.frame;
+  const after = node.type === 'CatchClause' ? exitAfter(ancestorsOf(module.program!, node).slice(-2)) : undefined;
   const isOwn = ({ frame, node: inner }: Place): boolean =>
-    callback ? frame.fn === node : frame === caught.place.frame && contains(node, inner);
+    callback ? frame.fn === node : frame === caught.place.frame && (contains(node, inner) || inner === after);
   return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
 }
 
 type Finding = Pick<Collapse, 'form'> & { event: Event; spot: Place };
 
+/** `reject(error)` is a promise's way of throwing. */
+const rejects = ({ kind, name, values }: Event): boolean =>
+  kind === 'call' && /^(?:Promise\.)?reject$/.test(name) && values.length > 0;
+
 function exitOf({ caught, spot }: Handling, events: readonly Event[], readByModel: boolean): Finding | undefined {
   for (const [index, event] of events.entries()) {
-    const from = event.kind === 'throw' || event.kind === 'return' ? spot(event.place) : undefined;
+    const from = event.kind === 'throw' || event.kind === 'return' || rejects(event) ? spot(event.place) : undefined;
     if (!from) continue;
     const value = event.values[0]!;
     const isKept = carriesFailure(value, caught.values.slice(0, 1));
@@ -84,7 +91,7 @@ function findingIn(
   readByModel: boolean,
 ): Finding | 'looked up' | undefined {
   const own = events.filter((event) => handling.spot(event.place) === event.place);
-  const undo = own.find(({ kind, name }) => kind === 'call' && isUndo(name));
+  const undo = own.find((event) => event.kind === 'call' && (isUndo(event.name) || givesBack(event)));
   const store = own.find(storesFailure);
   const isCheck = ({ kind, place }: Effect): boolean => {
     const from = kind === 'lookup' ? handling.spot(place) : undefined;
@@ -162,6 +169,9 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
     )
       continue;
     const isHere = isInSite(site, finding.spot);
+    // Suggestions are written for a `throw`, and inside the handler.
+
+    const isInHandler = isHere && !rejects(finding.event) && contains(handling.node, finding.spot.node);
     return {
       kind: 'collapse',
       site,
@@ -170,7 +180,7 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
       form: finding.form,
       node: isHere ? finding.spot.node : landing(site, first.place),
       handler:
-        isHere && (handling.node.type === 'CatchClause' || isFunction(handling.node)) ? handling.node : undefined,
+        isInHandler && (handling.node.type === 'CatchClause' || isFunction(handling.node)) ? handling.node : undefined,
       place: finding.spot,
       weak: !hasGround(site, { ...trace, repeats: retried }, handling, finding),
       helpers: sharedFrames(first.place, caught.place),

@@ -1,11 +1,13 @@
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect } from '../../trace/trace.js';
+import type { Path } from '../../trace/path.js';
+import { stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, type Fault } from '../ownership.js';
 import { checksBefore, keyChanges, looksFor } from '../repeats.js';
 import type { Site } from '../site.js';
-import { toolsIn } from '../sites/tools.js';
+import { listedHints, toolsIn, type Hint } from '../sites/tools.js';
 import { contains } from '../../syntax/nodes.js';
 import { enclosing } from '../../syntax/functions.js';
 
@@ -40,25 +42,40 @@ function isWrittenWith(hint: Node, body: Node): boolean {
   return statement !== undefined && contains(statement, body);
 }
 
+function falseHintAmong(
+  site: Site,
+  hints: readonly Hint[],
+  isItsWrite: (write: Effect) => boolean,
+  isListed = false,
+): FalseHint[] {
+  const hint = hints.find(({ name }) => name === 'readOnlyHint') ?? hints[0];
+  const writes = hint ? site.effects('write').filter((each) => isItsWrite(each) && writesAgain(site, each)) : [];
+  const write = writes.find((each) => isSure(each, hint!.name)) ?? writes[0];
+  if (!hint || !write) return [];
+  const isOwn = isListed ? contains(hint.use, hint.node) : isWrittenWith(hint.node, site.node);
+  const [node, weak] = [isOwn ? hint.node : hint.use, !isSure(write, hint.name)];
+  return [
+    { kind: 'false hint', site, write, hint: hint.name, node, isOwn: isOwn && node !== hint.use, weak, helpers: [] },
+  ];
+}
+
+/** Whether a handler for several tools makes this write only when it is asked for the named one. */
+function isOnlyFor(name: string, { path }: Effect): boolean {
+  for (let step: Path | undefined = path; step; step = step.parent) {
+    const test = step.side ? step.fork?.test : undefined;
+    if (test?.kind === 'unknown' && test.parts.some((part) => stringOf(part) === name)) return true;
+  }
+  return false;
+}
+
 export function falseHints(file: LintedFile): FalseHint[] {
-  const faults = file.ask(toolsIn).flatMap(({ site, hints }): FalseHint[] => {
-    const hint = hints.find(({ name }) => name === 'readOnlyHint') ?? hints[0];
-    const writes = hint ? site.effects('write').filter((each) => writesAgain(site, each)) : [];
-    const write = writes.find((each) => isSure(each, hint!.name)) ?? writes[0];
-    if (!hint || !write) return [];
-    const isOwn = isWrittenWith(hint.node, site.node);
-    return [
-      {
-        kind: 'false hint',
-        site,
-        write,
-        hint: hint.name,
-        node: isOwn ? hint.node : hint.use,
-        isOwn,
-        weak: !isSure(write, hint.name),
-        helpers: [],
-      },
-    ];
-  });
+  const faults = file
+    .ask(toolsIn)
+    .flatMap(({ site, name, hints }) => [
+      ...falseHintAmong(site, hints, () => true),
+      ...(name === undefined ? file.ask(listedHints) : []).flatMap(([tool, listed]) =>
+        falseHintAmong(site, listed, (write) => isOnlyFor(tool, write), true),
+      ),
+    ]);
   return onePerPlace(faults);
 }

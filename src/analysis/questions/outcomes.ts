@@ -1,7 +1,7 @@
 import { UNKNOWN_OUTCOME } from '../../catalog/vocabulary.js';
 import type { Event } from '../../trace/trace.js';
 import { isNullish, optionsOf, truthOf } from '../../trace/values/choices.js';
-import { collect, componentsOf, stringOf } from '../../trace/values/inspect.js';
+import { collect, componentsOf, propertyOf, stringOf, textWithHoles } from '../../trace/values/inspect.js';
 import type { Obj, Value } from '../../trace/values/types.js';
 
 /** What a returned, thrown or stored value says about a write. */
@@ -9,6 +9,8 @@ import type { Obj, Value } from '../../trace/values/types.js';
 const FAILED = /^(?:failed|failure|error|errored|rejected|declined|unsent|not[_-]?(?:sent|paid))$|[_-]failed$/i;
 const STATUS_FIELD = /^(?:status|state|outcome|result|phase|kind|type)$|Status$/;
 const SUCCESS_FLAG = /^(?:ok|success|successful|succeeded|sent|delivered|paid|created)$/;
+const CERTAINTY_FLAG = /^(?:is)?(?:definit(?:e|ive)|certain|conclusive|outcomeKnown)$/i;
+const SETS_FAILED = /^\s*update\b[^;]*\bset\b[^;]*?\b(?:status|state)\W*=\s*'(?:failed|error)'(?=[^;]*\bwhere\b)/i;
 const FAILURE_PROSE = /fail|error|could ?n.t|could not|unable|not (?:be )?(?:sent|created|recorded)/i;
 
 /** A bare "unknown" in such a field stands for a missing code or text, and is no outcome. */
@@ -36,7 +38,9 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
   if (kind === 'compare' || kind === 'escape' || kind === 'caught') return false;
   const isSet = kind !== 'assign' || truthOf(values[0]!) !== false;
   if (isSet && UNKNOWN_OUTCOME.test(name.slice(name.lastIndexOf('.') + 1))) return true;
-  if (fieldsIn(values).some(([field, value]) => UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false)) return true;
+  const saysSo = ([field, value]: [string, Value]): boolean =>
+    CERTAINTY_FLAG.test(field) ? truthOf(value) !== true : UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false;
+  if (fieldsIn(values).some(saysSo)) return true;
   const placeholders = new Set(
     fieldsIn(values).flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
   );
@@ -99,14 +103,22 @@ export function isFailureValue(value: Value, readByModel: boolean): boolean {
   );
 }
 
+/** Whether a call puts back what was taken from a balance: `{ credits: { increment: cost } }`. */
+export function givesBack({ values }: Event): boolean {
+  return fieldsIn(values).some(
+    ([name, value]) => /balance|credit|stock|quota/i.test(name) && propertyOf(value, 'increment'),
+  );
+}
+
 /** Whether a call or an assignment records the write as failed. */
 export function storesFailure({ kind, name, values }: Event): boolean {
-  const last = name.slice(name.lastIndexOf('.') + 1);
+  const last = name.replace(/\.(?:value|current)$/, '').replace(/.*\./, '');
   if (kind === 'assign') return STATUS_FIELD.test(last) && isFailedWord(values[0]!);
   if (kind !== 'call' || /toast|alert|notif|track|capture|emit|json|send/i.test(name)) return false;
   return (
     /^mark\w*(?:Fail|Error)/.test(last) ||
     (/^(?:set|update|mark)/.test(last) && values.some(isFailedWord)) ||
-    fieldsIn(values).some(isFailedField)
+    fieldsIn(values).some(isFailedField) ||
+    values.some((value) => SETS_FAILED.test(textWithHoles(value)))
   );
 }

@@ -2,7 +2,7 @@ import { VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect, Event } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
-import { collect, stringOf } from '../../trace/values/inspect.js';
+import { collect, componentsOf, stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
@@ -71,7 +71,14 @@ function isSavedBeforeUse({ second, trace }: Repeat): boolean {
 function testOfUnknown({ trace, second }: Repeat): Event | undefined {
   const isUnknown = ({ kind, values }: Event): boolean =>
     kind === 'compare' && optionsOf(values[0]!).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
-  return trace.events.slice(0, second.time).findLast(isUnknown);
+  // A result may also say so in a field that nothing looks at.
+  const returnsUnknown = ({ kind, values: [result] }: Event): boolean =>
+    kind === 'return' &&
+    result?.kind === 'object' &&
+    !result.failure &&
+    componentsOf(result).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
+  const events = trace.events.slice(0, second.time);
+  return events.findLast(isUnknown) ?? events.findLast(returnsUnknown);
 }
 
 function judgeChecked(file: LintedFile, repeat: Repeat, checks: readonly Effect[], weak: boolean): Verdict {

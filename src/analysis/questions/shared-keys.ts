@@ -31,10 +31,8 @@ function spanOfLeaf(site: Site, leaf: Unknown): Span | undefined {
     const stack = leaf.made ? stackOf(leaf.made) : [];
     // A tool's calls start where the tool is defined, which is often the module.
     if (site.kind === 'tool' && stack.some((place) => isInSite(site, place))) return undefined;
-    if (
-      stack.some(({ node }) => enclosing(node, ({ type }) => type === 'PropertyDefinition') && !enclosingFunction(node))
-    )
-      return 'instance';
+    const isField = (node: Node): boolean => node.type === 'PropertyDefinition' && !node.static;
+    if (stack.some(({ node }) => enclosing(node, isField) && !enclosingFunction(node))) return 'instance';
     const outermost = stack.at(-1);
     if (outermost?.frame.fn)
       return outermost.frame.fn.parent?.type === 'MethodDefinition' && outermost.frame.fn.parent.kind === 'constructor'

@@ -28,8 +28,16 @@ function isGuardedBy(site: Site, write: Effect, lookup: Effect): boolean {
 /** The unkeyed write of what the look-up looks for, if a failure of the look-up lets it go ahead. */
 function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefined {
   const later = trace.first ? trace.effects.slice(trace.effects.indexOf(trace.first)) : [];
+  // A retry may make the look-up again, and go by that answer.
+  const isCheckedAgain = (write: Effect): boolean =>
+    lookupsGuarding(write, trace, Origin.Check).some(({ route }) => route === lookup.route);
   return later.find(
-    (each) => each.kind === 'write' && !each.key && looksFor(lookup, each) && isGuardedBy(site, each, lookup),
+    (each) =>
+      each.kind === 'write' &&
+      !each.key &&
+      looksFor(lookup, each) &&
+      !isCheckedAgain(each) &&
+      isGuardedBy(site, each, lookup),
   );
 }
 

@@ -1,6 +1,6 @@
 import { statementsOf } from '../../syntax/declarations.js';
 import { enclosing, enclosingFunction, withCasts } from '../../syntax/functions.js';
-import { boundNames, lastName, type CallNode, type Node } from '../../syntax/nodes.js';
+import { boundNames, dottedName, lastName, type CallNode, type Node } from '../../syntax/nodes.js';
 import { invoke } from '../../trace/language/calls.js';
 import { getMember } from '../../trace/language/members.js';
 import { awaitValue } from '../../trace/language/promises.js';
@@ -39,6 +39,10 @@ function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
     parent?.type === 'ArrowFunctionExpression'
   )
     return call;
+  if (parent?.type === 'AssignmentExpression' && /^(?:module\.)?exports\b/.test(dottedName(parent.left)))
+    return parent.left.type === 'MemberExpression' && dottedName(parent.left).startsWith('exports.')
+      ? parent.left
+      : call;
   if (parent?.type !== 'VariableDeclarator' || parent.id.type !== 'Identifier') return undefined;
   const block = blockAround(parent);
   return (block.type === 'Program' ? file.inventory.isExported(parent.id.name) : returns(block, parent.id.name))

@@ -36,6 +36,10 @@ export function declared(start: Node): Node {
 export function childrenOf(node: Node, depth = 0): [string, Node][] {
   if (node.type === 'ArrayExpression')
     return node.elements.flatMap((each, index): [string, Node][] => (each ? [[String(index), each]] : []));
+  if (node.type === 'ClassBody')
+    return node.body.flatMap((each): [string, Node][] =>
+      'value' in each && each.value ? [[staticName(each.key, each.computed) ?? '', each.value]] : [],
+    );
   if (node.type !== 'ObjectExpression' || depth > 3) return [];
   return node.properties.flatMap((each): [string, Node][] =>
     each.type === 'Property'

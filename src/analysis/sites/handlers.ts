@@ -1,3 +1,4 @@
+import type { TSESTree } from '@typescript-eslint/utils';
 import { LOGGING, stakeOfName, TIDYING, UNDO } from '../../catalog/vocabulary.js';
 import { statementsOf } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/functions.js';
@@ -19,6 +20,7 @@ interface Guarded {
   readonly attempt: Node;
   /** Absent when the handler is in a helper. */
   readonly handler?: Node;
+  readonly exit?: Node;
 }
 
 const DEADLINE = /timeout|timed.?out|signal|deadline|AbortError|Promise\.race/i;
@@ -27,6 +29,31 @@ const MONEY =
 
 export function isUndo(name: string): boolean {
   return UNDO.test(name.slice(name.lastIndexOf('.') + 1)) && !TIDYING.test(name);
+}
+
+/** The `return` or `throw` after a `try` whose block returns: only the handler leads to it. */
+export function exitAfter([block, node]: readonly (Node | undefined)[]): Node | undefined {
+  if (block?.type !== 'BlockStatement' || node?.type !== 'TryStatement') return undefined;
+  if (node.block.body.at(-1)?.type !== 'ReturnStatement') return undefined;
+  const next = block.body[block.body.indexOf(node) + 1];
+  return next?.type === 'ReturnStatement' || next?.type === 'ThrowStatement' ? next : undefined;
+}
+
+function guardedByTry(node: TSESTree.TryStatement): Guarded[] {
+  if (!node.handler) return [];
+  const exit = exitAfter([node.parent, node]);
+  return [{ node: exit ? node.parent : node, attempt: node.block, handler: node.handler, exit }];
+}
+
+/** `write().then(done, failed)` */
+function guardedByThen(call: CallNode): Guarded[] {
+  const {
+    callee,
+    arguments: { 1: handler },
+  } = call;
+  return handler && callee.type === 'MemberExpression' && lastName(callee) === 'then'
+    ? [{ node: call, attempt: callee.object, handler: unwrap(handler) }]
+    : [];
 }
 
 /** A handler that only logs, or throws the error on, tells nobody that the write failed. */
@@ -40,7 +67,7 @@ function givesVerdict(file: LintedFile, handler: Node): boolean {
   const acts = (call: CallNode): boolean =>
     call.type === 'CallExpression' &&
     !LOGGING.test(nameOf(call)) &&
-    (!isLanguageCall(call) || lastName(call.callee) === 'push');
+    (!isLanguageCall(call) || /^(?:push|reject)$/.test(lastName(call.callee)));
   return (
     findNode(handler, decides, walkOwn) !== undefined ||
     file.inventory.callsIn(handler).some(acts) ||
@@ -65,7 +92,7 @@ function showsGround(file: LintedFile, { attempt, handler }: Guarded, writes: re
   if (writes.some((call) => stakeOfName(nameOf(call)) === 'money' || MONEY.test(nameOf(call)))) return true;
   if (likely.length === 0) return false;
   const text = textBehind(file, likely);
-  const usesClient = likely.some((call) => lastName(call.callee) === 'post');
+  const usesClient = likely.some((call) => /^(?:post|request)$/.test(lastName(call.callee)));
   return (
     usesClient ||
     MONEY.test(text.slice(0, 300)) ||
@@ -92,9 +119,8 @@ function testedErrors(file: LintedFile): Guarded[] {
 
 export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
   const guarded: Guarded[] = [
-    ...file.inventory.tries.flatMap((node) =>
-      node.handler ? [{ node, attempt: node.block, handler: node.handler }] : [],
-    ),
+    ...file.inventory.tries.flatMap(guardedByTry),
+    ...file.inventory.calls.filter((call) => call.arguments.length === 2).flatMap(guardedByThen),
     ...file
       .ask(catchCallsIn)
       .map((node) => ({ node, attempt: node.callee.object, handler: unwrap(node.arguments[0]!) })),
@@ -104,7 +130,7 @@ export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
   return guarded
     .filter((each) => {
       const writes = file.inventory.callsIn(each.attempt).filter(mayWaitForWrite);
-      if (writes.length === 0 || (each.handler && !givesVerdict(file, each.handler))) return false;
+      if (writes.length === 0 || (each.handler && !each.exit && !givesVerdict(file, each.handler))) return false;
       return !needsGround || showsGround(file, each, writes);
     })
     .map(({ node }) => (isFunction(node) ? file.sites.ofFunction(node) : file.sites.at(node)));

@@ -16,10 +16,18 @@ export interface HelperCall {
 /** Methods by which a library's policy object runs its work. */
 const POLICY_METHOD = /^(?:execute|attempt|pipe|addNode)$/;
 
+/** `send`, `this.send` or `this.send.bind(this)`. */
+function referredName(node: Node): string | undefined {
+  if (node.type === 'Identifier') return node.name;
+  if (node.type === 'MemberExpression') return node.object.type === 'ThisExpression' ? lastName(node) : undefined;
+  const callee = node.type === 'CallExpression' ? node.callee : undefined;
+  return callee?.type === 'MemberExpression' && lastName(callee) === 'bind' ? referredName(callee.object) : undefined;
+}
+
 function passesWork(file: LintedFile, call: CallNode): boolean {
   const isWorkReference = (argument: Node): boolean =>
-    file.inventory.functionsNamed(lastName(argument)).some((fn) => holdsWrite(file, fn));
-  if (call.arguments.some((argument) => argument.type === 'Identifier' && isWorkReference(argument))) return true;
+    file.inventory.functionsNamed(referredName(argument)).some((fn) => holdsWrite(file, fn));
+  if (call.arguments.some(isWorkReference)) return true;
   return takesCallback(call) && call.arguments.some((argument) => holdsWrite(file, argument));
 }
 

@@ -21,7 +21,7 @@ function maySwallow(file: LintedFile, lookup: CallNode, write: CallNode, fn: Fun
   const catchesLookup = (node: Node): boolean =>
     node.type === 'TryStatement'
       ? node.handler !== null && contains(node.block, lookup) && !contains(node.block, write)
-      : node.type === 'CallExpression' && lastName(node.callee) === 'catch';
+      : node.type === 'CallExpression' && /^(?:catch|allSettled)$/.test(lastName(node.callee));
   if (nodesBetween(lookup, fn).some(catchesLookup)) return true;
   const [helper] = file.inventory.functionsNamed(localCalleeName(lookup));
   if (helper) return SWALLOWS.test(file.text(helper));

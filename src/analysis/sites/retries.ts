@@ -4,6 +4,7 @@ import { enclosing, enclosingFunction, functionName, nodesBetween } from '../../
 import {
   boundNames,
   contains,
+  dottedName,
   isFunction,
   lastName,
   type CallNode,
@@ -26,22 +27,24 @@ const MAX_CYCLE = 3;
 const COUNTS_ATTEMPTS =
   /^_|[aA]ttempt|[rR]etr(?:y|ies)|^tries|Tries|[dD]elay|^wait|[bB]ackoff|^ms$|Ms$|^pause|^round|^[in]$|ATTEMPT|RETR|DELAY|BACKOFF/;
 
+const WAITS = /^(?:sleep|wait|delay|pause|setTimeout)$/;
 const TURNS_PAGES = /cursor|page(?:Token|\+\+| \+=)|nextPage|nextLink|offset|hasMore|has_more|\.shift\(\)/i;
+
+function countsAttempts(file: LintedFile, { left, right, body }: TSESTree.ForOfStatement): boolean {
+  const items = left.type === 'VariableDeclaration' ? boundNames(left.declarations[0].id) : [];
+  const list = dottedName(right);
+  if (right.type === 'ArrayExpression' || /^(?:Array|range)\b/.test(list)) return true;
+  if ([...items, ...list.split('.')].some((name) => COUNTS_ATTEMPTS.test(name))) return true;
+  // Whatever its name, an item that is only waited for is a delay.
+  const isItem = (node: Node): boolean => node.type === 'Identifier' && items.includes(node.name);
+  return file.inventory.callsIn(body).some((call) => WAITS.test(lastName(call.callee)) && call.arguments.some(isItem));
+}
 
 /** In a retry, success leaves the loop, and nothing but a count or a delay is taken from a list. */
 function mayBeRetryLoop(file: LintedFile, loop: LoopNode): boolean {
-  if (loop.type === 'ForOfStatement') {
-    const [item] = loop.left.type === 'VariableDeclaration' ? boundNames(loop.left.declarations[0].id) : [];
-    const isCounting =
-      loop.right.type === 'ArrayExpression' ||
-      COUNTS_ATTEMPTS.test(item ?? '') ||
-      COUNTS_ATTEMPTS.test(lastName(loop.right));
-    if (
-      !isCounting ||
-      !findNode(loop.body, ({ type }) => type === 'ReturnStatement' || type === 'BreakStatement', walkOwn)
-    )
-      return false;
-  }
+  const leaves = ({ type }: Node): boolean => type === 'ReturnStatement' || type === 'BreakStatement';
+  if (loop.type === 'ForOfStatement' && !(countsAttempts(file, loop) && findNode(loop.body, leaves, walkOwn)))
+    return false;
   const text = file.text(loop);
   if (TURNS_PAGES.test(text) && !/attempt|retr[yi]|tries/i.test(text)) return false;
   return /\b(?:await|yield)\b/.test(text) && holdsWrite(file, loop.body);
@@ -100,13 +103,15 @@ function mayBeSameWrite(file: LintedFile, first: CallNode, second: CallNode): bo
 /** The site of a handler that may make a call of its attempt again. */
 function callsAgain(file: LintedFile, node: Node, attempt: Node, recovery: Node | null | undefined): Site[] {
   const again = recovery ? file.inventory.callsIn(recovery).filter(mayWaitForWrite) : [];
+  // `send().catch(send)`
+  const named = recovery?.type === 'Identifier' ? recovery.name : undefined;
   const isRepeated = (call: CallNode): boolean =>
-    mayWaitForWrite(call) && again.some((second) => mayBeSameWrite(file, call, second));
-  const repeated = again.length > 0 ? file.inventory.callsIn(attempt).filter(isRepeated) : [];
+    mayWaitForWrite(call) && (nameOf(call) === named || again.some((second) => mayBeSameWrite(file, call, second)));
+  const repeated = again.length > 0 || named ? file.inventory.callsIn(attempt).filter(isRepeated) : [];
   return repeated.length > 0 ? [file.sites.narrowed(node, repeated)] : [];
 }
 
-/** `let res = await post(); if (res.status >= 500) res = await post();` */
+/** `let res = await post(); if (res.status >= 500) res = await post();`, or the same call after a `try`. */
 function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly CallNode[]): boolean {
   const fn = enclosingFunction(second);
   const tests = nodesBetween(second, fn).flatMap((node) =>
@@ -121,8 +126,11 @@ function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly C
           ? boundNames(holder.left)
           : [];
     const mentions = (node: Node): boolean => node.type === 'Identifier' && names.includes(node.name);
+    const isCaught = (node: Node): boolean =>
+      node.type === 'TryStatement' && contains(node.block, first) && !contains(node, second);
+    const mayBeSeen = names.length > 0 || nodesBetween(first, fn).some(isCaught);
     const isTested =
-      tests.some((test) => findNode(test, mentions)) || (names.length > 0 && file.text(first) === file.text(second));
+      tests.some((test) => findNode(test, mentions)) || (mayBeSeen && file.text(first) === file.text(second));
     return isTested && enclosingFunction(first) === fn;
   });
 }

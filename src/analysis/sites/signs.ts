@@ -91,7 +91,10 @@ export const mayWrite = perNode((call: CallNode): boolean => {
   if (call.type === 'NewExpression' || LANGUAGE.test(name) || LOGGING.test(name)) return false;
   if (carriesRequest(call)) return true;
   const method = lastName(call.callee);
-  if (/fetch|request/i.test(method)) return call.arguments.length > 1 || !/^fetch$/.test(method);
+  if (/fetch|request/i.test(method))
+    return (
+      call.arguments.length > 1 || method !== 'fetch' || /^req(?:uest)?\b/.test(dottedName(call.arguments[0] ?? call))
+    );
   if (DATABASE.test(name) && /^(?:update|upsert|delete)/.test(method))
     return call.arguments.some((each) => findNode(each, isArithmetic));
   const mayBeEither = /^(?:query|update|upsert|put|save|ensure|sync)/.test(method) || /put\w*Command/i.test(name);

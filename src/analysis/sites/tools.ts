@@ -11,9 +11,13 @@ import {
   type FunctionNode,
   type Node,
 } from '../../syntax/nodes.js';
+import { freeze } from '../../trace/language/freeze.js';
 import { runTool } from '../../trace/repeaters/handlers.js';
+import { TRUE } from '../../trace/values/create.js';
+import { propertyOf } from '../../trace/values/inspect.js';
 import type { Scope } from '../../trace/values/types.js';
-import type { LintedFile } from '../file.js';
+
+import { resolveIn, type LintedFile } from '../file.js';
 import { Site } from '../site.js';
 import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
 import { holdsWrite } from './signs.js';
@@ -41,11 +45,19 @@ interface Found {
 
 const METHOD_NAMES = lastNamesIn(LIBRARIES.flatMap(({ tools = [] }) => tools));
 const SCHEMA = /^(?:input_?schema|parameters|schema|args|input|params)$/i;
+const DEFINITION = /^(?:definition|declaration|function|spec|tool)$/;
 const HANDLER = /^(?:execute|handler?|run|func|invoke|call|callback|action|fn|cb)$/;
+
+/** An object's fields, with those of a definition that it keeps apart from its handler. */
+function fieldsOf(node: Node): [string, Node][] {
+  return childrenOf(node).flatMap((field) =>
+    DEFINITION.test(field[0]) ? [field, ...childrenOf(declared(field[1]))] : [field],
+  );
+}
 
 /** An object that joins a name, a description or annotations, an input schema and one handler. */
 function toolByShape(node: Node): Found[] {
-  const children = childrenOf(node);
+  const children = fieldsOf(node);
   const has = (pattern: RegExp): boolean => children.some(([name]) => pattern.test(name));
   const isNamed = has(/^(?:name|id)$/) || has(/^inputSchema$/) || node.parent?.type === 'Property';
   if (!isNamed || !has(/^(?:description|annotations)$/) || !has(SCHEMA) || has(/^(?:method|path|command|url)$/))
@@ -53,7 +65,8 @@ function toolByShape(node: Node): Found[] {
   const functions = children.filter(
     ([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))),
   );
-  const handlers = functions.length > 1 ? functions.filter(([name]) => HANDLER.test(name)) : functions;
+  const handlers =
+    functions.length > 1 || node.type === 'ClassBody' ? functions.filter(([name]) => HANDLER.test(name)) : functions;
   return handlers.length === 1 ? [{ body: declared(handlers[0]![1]), definition: node }] : [];
 }
 
@@ -97,26 +110,41 @@ function nameOfTool(definition: Node): string | undefined {
   return parent?.type === 'VariableDeclarator' ? lastName(parent.id) : undefined;
 }
 
-function hintsIn(use: Node, depth = 0): Hint[] {
+const HINTS = ['readOnlyHint', 'idempotentHint'];
+
+/** The hints in annotations that come from another file. */
+function importedHints(file: LintedFile, use: Node): Hint[] {
+  const annotations = file.peek(use, (scope) => freeze(scope.run, resolveIn(use, scope)));
+  return HINTS.filter((name) => propertyOf(annotations, name)?.id === TRUE.id).map((name) => ({
+    name,
+    node: use,
+    use,
+  }));
+}
+
+function hintsIn(file: LintedFile, use: Node, depth = 0): Hint[] {
+  if (depth > 0 && declared(use).type !== 'ObjectExpression') return importedHints(file, use);
   const children = [...new Map(childrenOf(declared(use)))];
   return children.flatMap(([name, value]) => {
     const inner = declared(value);
-    if (name === 'annotations' || name === 'mcp') return depth < 2 ? hintsIn(value, depth + 1) : [];
+    if (name === 'annotations' || name === 'mcp' || DEFINITION.test(name))
+      return depth < 2 ? hintsIn(file, value, depth + 1) : [];
     const isTrue = inner.type === 'Literal' && inner.value === true;
-    return isTrue && (name === 'readOnlyHint' || name === 'idempotentHint') ? [{ name, node: value, use }] : [];
+    return isTrue && HINTS.includes(name) ? [{ name, node: value, use }] : [];
   });
 }
 
-function objectsWithHandlers({ inventory, module }: LintedFile): Node[] {
-  if (!/\b(?:description|annotations)\b/.test(module.text)) return [];
-  const holders = inventory.functions.flatMap((fn) => {
-    const { parent } = withCasts(fn);
-    return parent?.type === 'Property' ? [parent.parent] : [];
+function describedRecords({ inventory, module }: LintedFile): readonly Node[] {
+  return /\b(?:description|annotations|definition)\b/.test(module.text) ? inventory.records : [];
+}
+
+/** The hints of tools that are only listed, by tool name, for one handler that serves them all. */
+export function listedHints(file: LintedFile): [string, Hint[]][] {
+  if (!/(?:readOnly|idempotent)Hint|annotations/.test(file.module.text)) return [];
+  return describedRecords(file).flatMap((node): [string, Hint[]][] => {
+    const name = childrenOf(node).some(([field]) => field === 'annotations') ? nameOfTool(node) : undefined;
+    return name === undefined ? [] : [[name, hintsIn(file, node)]];
   });
-  const asArguments = inventory.calls.flatMap((call) =>
-    /tool/i.test(lastName(call.callee)) ? call.arguments.map(unwrap) : [],
-  );
-  return [...new Set([...holders, ...asArguments])];
 }
 
 export function toolsIn(file: LintedFile): Tool[] {
@@ -127,7 +155,7 @@ export function toolsIn(file: LintedFile): Tool[] {
         body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
       return { body, definition: holder };
     }),
-    ...objectsWithHandlers(file).flatMap(toolByShape),
+    ...describedRecords(file).flatMap(toolByShape),
     ...inventory.calls.filter((call) => call.arguments.length >= 3).flatMap(toolByArguments),
     ...inventory.functions
       .filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses))
@@ -136,7 +164,9 @@ export function toolsIn(file: LintedFile): Tool[] {
   const byBody = new Map(found.toReversed().map((each) => [each.body, each]));
   return [...byBody.values()].flatMap(({ body, definition }) => {
     const name = nameOfTool(definition);
-    const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) => hintsIn(part));
+    const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) =>
+      hintsIn(file, part),
+    );
     const onlyReads = name !== undefined && soundsLikeRead(name) && !/create|send/i.test(name) && hints.length === 0;
     if (onlyReads && !file.catalog.mentionsKey(file.text(body))) return [];
     if (isFunction(body) && hints.length === 0 && !holdsWrite(file, body)) return [];

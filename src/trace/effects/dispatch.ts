@@ -173,6 +173,13 @@ function callThrough({ run, args, place, awaited }: Call): Value | undefined {
   );
 }
 
+/** Unread code that is named for a deadline, and is given a promise, ends as that promise does. */
+function awaitWithDeadline({ run, name, args: [pending] }: Call): Value | undefined {
+  if (pending?.kind !== 'promise' || !/timeout|deadline/i.test(name)) return undefined;
+  run.trace.raced = true;
+  return pending;
+}
+
 /** A method of what a closed call gave needs that call opened, unless the method's name is enough to go by. */
 function demandReceiver(callee: Unknown, call: ExternalCall): void {
   const { run, name, args } = call;
@@ -204,6 +211,7 @@ function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
     performByCatalog(callee, call) ??
     callUnreadWrapper(call) ??
     callThrough(call) ??
+    awaitWithDeadline(call) ??
     performByGuess(callee, call);
   if (result) return result;
   if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name))

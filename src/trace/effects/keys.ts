@@ -23,7 +23,8 @@ export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[]
   let level = values;
   for (let depth = 0; depth < maxDepth && level.length > 0; depth++) {
     const found = [...new Set(level.flatMap(decoded))].filter(
-      (each): each is Obj => each.kind === 'object' && !each.instance,
+      (each): each is Obj =>
+        each.kind === 'object' && (!each.instance || (depth === 0 && each.instance.args !== undefined)),
     );
     objects.push(...found);
     level = found.flatMap(({ props }) =>

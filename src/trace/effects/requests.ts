@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { DELIVERY_HEADER } from '../../catalog/key-names.js';
 import { UNKNOWN_CLIENT } from '../../catalog/libraries/http-clients.js';
 import { matches } from '../../catalog/patterns.js';
 import { bodyIsHarmless, effectOfGraphql, HOLE, pathOf, postIsHarmless } from '../../catalog/protocols.js';
@@ -181,6 +182,11 @@ function freshAddress({ url }: Request): Key | undefined {
   return fresh && { value: fresh, place: undefined };
 }
 
+/** A header such as `webhook-id`, by which a receiver can tell a delivery that it has had. */
+function namesDelivery(settings: readonly Value[]): boolean {
+  return objectsIn(settings, 2).some(({ props }) => [...props.keys()].some((name) => DELIVERY_HEADER.test(name)));
+}
+
 export function describeRequest(request: Request, call: ExternalCall): Description | undefined {
   const { run } = call;
   const { method, body, settings, library } = request;
@@ -222,7 +228,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     ],
     key,
     keyIsAddress: address !== undefined,
-    mayHaveKey: options.some(isCallersOptions) || hasPossibleKey([body]),
+    mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
     hasDeadline: setsDeadline(library === UNKNOWN_CLIENT ? call.args : settings),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { LOGGING } from '../../catalog/vocabulary.js';
+import { LOGGING, stakeOfName } from '../../catalog/vocabulary.js';
 import { dottedName, isFunction, lastName, perNode, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
@@ -11,7 +11,7 @@ import { isCallable, isNullish, oneOf } from '../values/choices.js';
 import { array, derive, named, placeOf, routeOf, UNDEFINED } from '../values/create.js';
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Call, type Closure, type OneOf, type Place, type Scope, type Value } from '../values/types.js';
-import { instantiate } from './classes.js';
+import { instantiate, withKeyFields } from './classes.js';
 import {
   callClosed,
   closureStaysClosed,
@@ -38,13 +38,22 @@ const INTEROP = /^_+(?:importDefault|importStar|toESM|interopRequire\w+)$/;
 
 const CHANGES_SOMETHING = /^(?:Await|Update|Assignment)Expression$/;
 
+/** The first argument of `await safely(api.createOrder(order))` is a promise. */
+function isWriteByName(node: Node | undefined): boolean {
+  return (
+    node?.type === 'CallExpression' &&
+    node.callee.type === 'MemberExpression' &&
+    stakeOfName(dottedName(node)) !== undefined
+  );
+}
+
 const syntaxOf = perNode((node: CallNode) => {
   const name = dottedName(node.callee);
   const matters = (each: Node): boolean => isFunction(each) || CHANGES_SOMETHING.test(each.type);
   return {
     name,
     callee: unwrap(node.callee),
-    awaitsArguments: AWAITS_ARGUMENTS.test(name),
+    awaitsArguments: AWAITS_ARGUMENTS.test(name) || (!name.includes('.') && isWriteByName(node.arguments[0])),
     onlyLogs: LOGGING.test(name) && name !== 'Math.log' && !node.arguments.some((each) => findNode(each, matters)),
   };
 });
@@ -147,8 +156,10 @@ export function invoke(callee: Value, call: Call): Value {
       return callee.call(call);
     case 'oneOf':
       return invokeEach(callee, call);
-    case 'namespace':
-      return invoke(exportedValue(run, callee.module, 'default'), call);
+    case 'namespace': {
+      const main = exportedValue(run, callee.module, 'default');
+      return main.kind === 'namespace' ? unreadResult(call) : invoke(main, call);
+    }
     default:
       return unreadResult(call);
   }
@@ -220,7 +231,8 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
 }
 
 export function construct(run: Run, callee: Value, args: readonly Value[], place: Place, name = ''): Value {
-  if (callee.kind === 'class') return instantiate(run, callee, args, place);
+  const main = callee.kind === 'namespace' ? exportedValue(run, callee.module, 'default') : callee;
+  if (main.kind === 'class') return withKeyFields(run, instantiate(run, main, args, place));
   const call = { run, place, name, self: undefined, args, awaited: false };
   if (callee.kind === 'oneOf')
     return construct(

@@ -3,9 +3,10 @@ import { declarationsIn, statementsOf } from '../../syntax/declarations.js';
 import { isClass, isFunction, type Node } from '../../syntax/nodes.js';
 import { ancestorsOf } from '../../syntax/walk.js';
 import type { Run } from '../run.js';
-import { mix, named } from '../values/create.js';
+import { lazyCell, mix, named } from '../values/create.js';
 import { Origin, type Class, type Scope } from '../values/types.js';
 import { classOf, instantiate } from './classes.js';
+import { evaluate } from './expressions.js';
 import { childScope, moduleScope } from './scopes.js';
 
 function giveSelf(scope: Scope, home: Class | undefined, isStatic: boolean): void {
@@ -22,7 +23,8 @@ export function enter(run: Run, module: SourceModule, node: Node): Scope {
   let member: { home: Class; isStatic: boolean } | undefined;
   let enclosingClass: Class | undefined;
   let previous: Node | undefined;
-  for (const ancestor of ancestorsOf(module.program!, node).slice(1)) {
+  const ancestors = ancestorsOf(module.program!, node).slice(1);
+  for (const [index, ancestor] of ancestors.entries()) {
     const outer = scopes.at(-1)!;
     if (isClass(ancestor)) {
       enclosingClass = classOf(ancestor, outer);
@@ -42,6 +44,11 @@ export function enter(run: Run, module: SourceModule, node: Node): Scope {
       scopes.push(childScope(outer, ancestor, frame, true));
       const inheritsSelf = ancestor.type === 'ArrowFunctionExpression' || previous?.type === 'MethodDefinition';
       if (!inheritsSelf) giveSelf(scopes.at(-1)!, undefined, false);
+      if (!inheritsSelf && previous?.type === 'Property') {
+        const literal = ancestors[index - 2]!;
+        const self = lazyCell((cell) => (cell.value = evaluate(literal, outer)));
+        scopes.at(-1)!.self = () => run.read(self);
+      }
     } else if (statementsOf(ancestor).length > 0 || declarationsIn(ancestor).size > 0) {
       scopes.push(childScope(outer, ancestor, outer.frame, true));
     }

@@ -1,4 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
+import { declarationsIn } from '../../syntax/declarations.js';
 import { dottedName, staticName, unwrap, wrappedBy, type Node } from '../../syntax/nodes.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
 import { isNullish, mapOptions, oneOf, optionsOf, whenTruthy } from '../values/choices.js';
@@ -14,6 +15,7 @@ import {
   object,
   placeOf,
   record,
+  unknown,
 } from '../values/create.js';
 import { TRUE, UNDEFINED } from '../values/create.js';
 import { Origin, type Constant, type Obj, type Scope, type Value } from '../values/types.js';
@@ -25,7 +27,7 @@ import { elementsOf, entriesOf, getComputed, getMember, nameOfKey, setMember } f
 import { binary, concatenate, isMissing, unary } from './operators.js';
 import { bindPattern } from './patterns.js';
 import { awaitValue } from './promises.js';
-import { findCell, lookup, selfScope } from './scopes.js';
+import { childScope, findCell, lookup, moduleScope, selfScope } from './scopes.js';
 
 /** What the rest of an optional chain evaluates to once it has met a missing value. */
 export const SKIPPED: Constant = { ...UNDEFINED };
@@ -147,6 +149,19 @@ function assign(scope: Scope, _name: string, value: Value, target: Node, source:
   if (variable) run.write(variable, value, place);
 }
 
+/** A counter that outlives the call, in a module or an instance, never gives the same number twice. */
+function counted(next: Value, counter: Node, node: Node, scope: Scope): Value {
+  const { run, frame } = scope;
+  const target = unwrap(counter);
+  const outlivesCall =
+    target.type === 'Identifier'
+      ? findCell(target.name, scope) === moduleScope(run, frame.module).cells?.get(target.name)
+      : target.type === 'MemberExpression' && target.object.type === 'ThisExpression';
+  if (!frame.fn || !outlivesCall) return next;
+  const details = { generator: dottedName(target), made: placeOf(node, scope), isGuessed: true };
+  return unknown(run.newId(), Origin.Fresh, details);
+}
+
 function evaluateAssignment(node: TSESTree.AssignmentExpression, scope: Scope): Value {
   const store = (value: Value): Value => {
     if (node.left.type === 'ObjectPattern' || node.left.type === 'ArrayPattern')
@@ -157,9 +172,14 @@ function evaluateAssignment(node: TSESTree.AssignmentExpression, scope: Scope): 
   const operator = node.operator.slice(0, -1);
   if (operator === '') return store(evaluate(node.right, scope));
   const current = evaluate(node.left, scope);
-  if (/^(?:&&|\|\||\?\?)$/.test(operator))
-    return logical(operator, current, () => store(evaluate(node.right, scope)), scope);
-  return store(binary(scope.run, operator, current, evaluate(node.right, scope), placeOf(node, scope)));
+  if (/^(?:&&|\|\||\?\?)$/.test(operator)) {
+    // Stored as a whole, so that the target is known to be set on the branch that kept it, too.
+    const value = logical(operator, current, () => evaluate(node.right, scope), scope);
+    return value.id === current.id ? value : store(value);
+  }
+  const step = evaluate(node.right, scope);
+  const next = binary(scope.run, operator, current, step, placeOf(node, scope));
+  return store(operator === '+' && step.id === constant(1).id ? counted(next, node.left, node, scope) : next);
 }
 
 function evaluateBinary(node: TSESTree.BinaryExpression, scope: Scope): Value {
@@ -183,6 +203,14 @@ function evaluateEnum(node: TSESTree.TSEnumDeclaration, scope: Scope): Value {
     const name = staticName(id, false)!;
     made.props.set(name, cell(initializer ? evaluate(initializer, scope) : constant(name)));
   }
+  return made;
+}
+
+function evaluateNamespace({ body }: TSESTree.TSModuleDeclaration, outer: Scope): Value {
+  const made = object(outer.run.newId());
+  if (!body) return made;
+  const scope = childScope(outer, body, outer.frame, true);
+  for (const name of declarationsIn(body).keys()) made.props.set(name, findCell(name, scope)!);
   return made;
 }
 
@@ -240,9 +268,10 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
       return evaluateAssignment(node, scope);
     case 'UpdateExpression': {
       const before = evaluate(node.argument, scope);
-      const after = binary(run, node.operator[0]!, before, constant(1), placeOf(node, scope));
+      const next = binary(run, node.operator[0]!, before, constant(1), placeOf(node, scope));
+      const after = node.operator === '++' ? counted(next, node.argument, node, scope) : next;
       assign(scope, '', after, node.argument);
-      return node.prefix ? after : before;
+      return node.prefix || after !== next ? after : before;
     }
     case 'ChainExpression': {
       const value = evaluate(node.expression, scope, awaited);
@@ -260,6 +289,8 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
     case 'ClassDeclaration':
     case 'ClassExpression':
       return classOf(node, scope);
+    case 'TSModuleDeclaration':
+      return evaluateNamespace(node, scope);
     case 'TSEnumDeclaration':
       return evaluateEnum(node, scope);
     case 'ImportExpression':

@@ -33,7 +33,7 @@ function frozen(run: Run, value: Value, depth: number, budget: Budget): Value {
   if (value.kind === 'unknown') {
     const overlay = depth < MAX_DEPTH ? run.table(OVERLAYS).get(value.id) : undefined;
     // A library's client stays what it is, whatever was assigned on it.
-    if (!overlay || value.access?.calls || value.access?.path === 'default') return value;
+    if (!overlay || value.access?.path.endsWith('()') || value.access?.path === 'default') return value;
     const whole = object(value.id, 'plain', 0, overlay);
     whole.hidden.push(value);
     return copy(run, whole, depth, budget);

@@ -1,3 +1,4 @@
+import { exportsOf } from '../../modules/exports.js';
 import type { SourceModule } from '../../modules/source-module.js';
 import { WHOLE_MODULE } from '../../syntax/declarations.js';
 import { Topic, type Run } from '../run.js';
@@ -41,6 +42,8 @@ export function exportedValue(run: Run, module: SourceModule, name: string): Val
   if (direct) return direct;
   const whole = findExport(run, module, WHOLE_MODULE);
   if (whole) return name === 'default' ? whole : getMember(run, whole, name);
+  // CommonJS has its exports as its default.
+  if (name === 'default' && /\bexports\./.test(module.text) && module.program) return namespaceOf(module);
   // A name that the file passes on from a package, with `export *`.
   const source = run.world.project
     .barrelSources(module)
@@ -53,5 +56,10 @@ export function importValue(run: Run, from: SourceModule, source: string, import
   const module = catalog.describes(source, imported) ? undefined : project.import(from, source);
   if (!module) return external(source, imported === WHOLE_MODULE ? 'default' : imported);
   if (imported !== WHOLE_MODULE) return exportedValue(run, module, imported);
-  return (module.text.includes('module.exports') && findExport(run, module, WHOLE_MODULE)) || namespaceOf(module);
+  const exports = /module\.exports|export\s*=/.test(module.text) && module.program && exportsOf(module.program);
+  // Names that are added to `module.exports` later are found through the namespace.
+  return (
+    (exports && exports.named.size + exports.barrels.length === 1 && findExport(run, module, WHOLE_MODULE)) ||
+    namespaceOf(module)
+  );
 }
