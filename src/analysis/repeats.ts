@@ -65,6 +65,11 @@ function hangsOnCaller(first: Effect, second: Effect): boolean {
   );
 }
 
+/** Whether a write without a key may well be safe to repeat all the same. Only `strict` reports those. */
+export function isDoubtfulWrite({ mayHaveKey, mayBeHarmless, stake }: Effect): boolean {
+  return mayHaveKey === true || mayBeHarmless === true || stake === 'queue';
+}
+
 export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>): boolean {
   return first.key !== undefined && second.key !== undefined && first.key.value.id !== second.key.value.id;
 }

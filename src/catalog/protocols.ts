@@ -1,5 +1,5 @@
 import type { Stake } from './types.js';
-import { singular, stakeOfWords, wordsOf } from './vocabulary.js';
+import { singular, speaksOfWriting, stakeOfWords, wordsOf } from './vocabulary.js';
 
 /** What a URL, an SQL statement or a GraphQL document says about a request. */
 
@@ -14,7 +14,7 @@ const HARMLESS_VERBS = new Set(
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
   remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
-  clear lock unlock release renew rename assign unassign join leave watch unwatch`.split(/\s+/),
+  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean`.split(/\s+/),
 );
 const HARMLESS_NOUNS = new Set(
   `query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot
@@ -49,6 +49,25 @@ export function postIsHarmless(url: string): boolean {
   return (
     !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!))
   );
+}
+
+/** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
+const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container)$/;
+const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
+const INBOX = /hooks?\b|\b(?:topics|queues|channels|triggers)\//i;
+
+/** Whether a POST that counts as a write may well only prepare another, or change something that exists. */
+export function postMayBeHarmless(url: string): boolean {
+  const path = pathOf(url).replace(/\/$/, '');
+  const words = wordsOf(segmentsOf(url).at(-1) ?? '');
+  const last = words.at(-1);
+  if (last === undefined || INBOX.test(url)) return false;
+  const isCollection = singular(last) !== last;
+  if (path.endsWith(`/${HOLE}`)) return isCollection;
+  if (STAGING.test(singular(last)) || /upload/i.test(url)) return true;
+  const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
+  if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
+  return actsOnItem && !isCollection && !words.some(speaksOfWriting);
 }
 
 /** Whether the name of a variable that holds a URL says that a POST to it is harmless. */

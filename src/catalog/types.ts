@@ -29,6 +29,8 @@ export interface CallRow {
   needs?: Slot;
   /** And only when the text in that slot says this. */
   saying?: RegExp;
+  /** With nothing in this slot, the call uses up what it acts on, so the server refuses a repeat. */
+  onceOnlyWithout?: Slot;
   /** The slot holds the name of the operation, which decides whether it writes. */
   namedBy?: Slot;
   /** A query builder: it runs when awaited, and `match` may stand anywhere in its chain. */

@@ -52,6 +52,10 @@ export function stakeOfWords(words: readonly string[]): Stake | undefined {
   return RECORDS.has(noun) ? 'record' : undefined;
 }
 
+export function speaksOfWriting(word: string): boolean {
+  return WRITE_VERBS.has(word) || /^(?:forward|resend|run|trigger)$/.test(word) || stakeOfWords([word]) !== undefined;
+}
+
 function withoutQualifier(words: readonly string[]): readonly string[] {
   const end = words.findIndex((word, i) => i > 0 && /^(?:with|to|for|from|by|in|on|via|at|async|once)$/.test(word));
   return end < 0 ? words : words.slice(0, end);
@@ -130,6 +134,8 @@ export const SPEAKS_OF_EXISTENCE =
 /** A look-up of an email's template is no look-up of the email. */
 export const QUALIFIES =
   /^(?:pref|preference|setting|template|config|account|limit|quota|address|method|type|permission)$/;
+/** What the status of a write is compared with, unlike the kind of an error. */
+export const VERDICT = /succe|^ok|done|sent|paid|fail|^error$|absent|found|missing|present|exists|ed$/i;
 export const VERDICT_UNKNOWN =
   /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt)$/i;
 

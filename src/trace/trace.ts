@@ -56,6 +56,8 @@ export interface Description {
   readonly takesKey?: boolean;
   /** Something that cannot be read may hold a key, or a field may serve as one. */
   readonly mayHaveKey?: boolean;
+  /** It may well only prepare another write, change what exists, or be refused the second time. */
+  readonly mayBeHarmless?: boolean;
   /** The key is an address or a row's id: the call is a write only while that is fresh. */
   readonly keyIsAddress?: boolean;
   /** The row's id is spelled as an idempotency key. */

@@ -10,7 +10,7 @@ import { Origin, type Place } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, landing, sharedFrames, stackOf } from '../places.js';
-import { samplesFor } from '../repeats.js';
+import { isDoubtfulWrite, samplesFor } from '../repeats.js';
 import type { Site } from '../site.js';
 import { exitAfter, handlerSites, isUndo } from '../sites/handlers.js';
 import { toolsIn } from '../sites/tools.js';
@@ -126,13 +126,16 @@ function hasGround(
   { form, event }: Finding,
 ): boolean {
   const write = first!;
-  if (staysInHouse(write) || write.mayHaveKey || event.path.always & Origin.Failure) return false;
+  if (staysInHouse(write) || isDoubtfulWrite(write) || write.keyIsAddress || event.path.always & Origin.Failure)
+    return false;
   if (site.kind === 'tool' || form === 'undo' || repeats.length > 0) return true;
   if (form === 'return' && isErrorResponse(event.values[0]!)) return false;
   if (write.stake === 'money') return true;
   // A deadline alone is as common on a helper that posts anything anywhere.
   const postsAnywhere = write.isAnonymous === true && (write.payload[0]!.origins & Origin.Input) !== 0;
-  return !postsAnywhere && (raced || isTimed(write) || testsForTimeout(handling));
+  const isOneOfMany =
+    write.evidence === 'request' && !write.isAnonymous && !write.namesRecord && !isInSite(site, handling.caught.place);
+  return !postsAnywhere && !isOneOfMany && (raced || isTimed(write) || testsForTimeout(handling));
 }
 
 function isConnectionTest(write: Effect): boolean {

@@ -5,7 +5,7 @@ import { stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, type Fault } from '../ownership.js';
-import { checksBefore, keyChanges, looksFor } from '../repeats.js';
+import { checksBefore, isDoubtfulWrite, keyChanges, looksFor } from '../repeats.js';
 import type { Site } from '../site.js';
 import { listedHints, toolsIn, type Hint } from '../sites/tools.js';
 import { contains } from '../../syntax/nodes.js';
@@ -32,9 +32,9 @@ function writesAgain(site: Site, write: Effect): boolean {
 }
 
 /** A POST is a write only for want of other evidence, and the author's hint is other evidence. */
-function isSure({ evidence, isAnonymous, namesRecord, mayHaveKey, stake }: Effect, hint: string): boolean {
-  if (mayHaveKey || isAnonymous || stake === 'queue') return false;
-  return evidence !== 'request' || hint === 'idempotentHint' || namesRecord === true;
+function isSure(write: Effect, hint: string): boolean {
+  if (isDoubtfulWrite(write) || write.isAnonymous) return false;
+  return write.evidence !== 'request' || hint === 'idempotentHint' || write.namesRecord === true;
 }
 
 function isWrittenWith(hint: Node, body: Node): boolean {

@@ -1,4 +1,4 @@
-import { VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
+import { VERDICT, VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect, Event } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
@@ -7,7 +7,15 @@ import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from '../places.js';
-import { checksBefore, handlesAlreadyExists, keyChanges, looksFor, successLeaves, type Repeat } from '../repeats.js';
+import {
+  checksBefore,
+  handlesAlreadyExists,
+  isDoubtfulWrite,
+  keyChanges,
+  looksFor,
+  successLeaves,
+  type Repeat,
+} from '../repeats.js';
 import { findRepeatOnce } from '../sparing-wrappers.js';
 import type { Site } from '../site.js';
 import { clientSites } from '../sites/clients.js';
@@ -70,7 +78,9 @@ function isSavedBeforeUse({ second, trace }: Repeat): boolean {
 /** The last test, before the repeat, of a status that says the outcome is unknown. */
 function testOfUnknown({ trace, second }: Repeat): Event | undefined {
   const isUnknown = ({ kind, values }: Event): boolean =>
-    kind === 'compare' && optionsOf(values[0]!).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
+    kind === 'compare' &&
+    optionsOf(values[0]!).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? '')) &&
+    [VERDICT, VERDICT_UNKNOWN].some((words) => words.test(stringOf(values[1]) ?? 'failed'));
   // A result may also say so in a field that nothing looks at.
   const returnsUnknown = ({ kind, values: [result] }: Event): boolean =>
     kind === 'return' &&
@@ -102,7 +112,7 @@ function judgeClient(file: LintedFile, { site, first, second, repeater }: Repeat
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, repeater, doubtful } = repeat;
   if (handlesAlreadyExists(repeat)) return 'an already-exists answer is handled';
-  const weak = doubtful || first.mayHaveKey === true || first.stake === 'queue';
+  const weak = doubtful || isDoubtfulWrite(first);
   if (repeater?.kind === 'client') return judgeClient(file, repeat, weak);
   const checks = checksBefore(repeat);
   const node = landing(site, first.place);

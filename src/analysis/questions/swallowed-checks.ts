@@ -4,7 +4,7 @@ import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, ownFaults, type Fault } from '../ownership.js';
 import { sharedFrames, swallowingPlace } from '../places.js';
-import { looksFor, lookupsGuarding } from '../repeats.js';
+import { isDoubtfulWrite, looksFor, lookupsGuarding } from '../repeats.js';
 import type { Site } from '../site.js';
 import { lookupSites } from '../sites/lookups.js';
 import { repeatFaults } from './repeated-writes.js';
@@ -51,11 +51,7 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
       const trace = site.after(lookup, sample);
       const write = writeAfter(site, lookup, trace);
       if (!write) continue;
-      const weak =
-        (write.path.always & Origin.Failure) !== 0 ||
-        write.mayHaveKey === true ||
-        write.stake === 'database' ||
-        write.stake === 'queue';
+      const weak = (write.path.always & Origin.Failure) !== 0 || isDoubtfulWrite(write) || write.stake === 'database';
       const helpers = sharedFrames(trace.first!.place, write.place);
       return [
         {

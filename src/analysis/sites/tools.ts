@@ -3,6 +3,7 @@ import { LIBRARIES } from '../../catalog/libraries/index.js';
 import { soundsLikeRead } from '../../catalog/vocabulary.js';
 import { withCasts } from '../../syntax/functions.js';
 import {
+  dottedName,
   isFunction,
   lastName,
   staticName,
@@ -19,6 +20,7 @@ import type { Scope } from '../../trace/values/types.js';
 
 import { resolveIn, type LintedFile } from '../file.js';
 import { Site } from '../site.js';
+import { decoratorsOf } from './decorators.js';
 import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
 import { holdsWrite } from './signs.js';
 
@@ -91,6 +93,17 @@ function toolByArguments(call: CallNode): Found[] {
     : [];
 }
 
+/** A method under a decorator that is given the rest. */
+function toolByDecorator(method: FunctionNode): Found[] {
+  return decoratorsOf(method).flatMap(({ expression }) => {
+    const [options] = expression.type === 'CallExpression' ? expression.arguments : [];
+    const fields = options ? childrenOf(unwrap(options)).map(([name]) => name) : [];
+    const isTool =
+      fields.includes('name') && fields.includes('description') && fields.some((name) => SCHEMA.test(name));
+    return isTool && !/^Api/.test(dottedName(expression)) ? [{ body: method, definition: expression }] : [];
+  });
+}
+
 function partsOf(definition: Node): Node[] {
   return 'arguments' in definition ? definition.arguments.map(declared) : [definition];
 }
@@ -157,6 +170,7 @@ export function toolsIn(file: LintedFile): Tool[] {
     }),
     ...describedRecords(file).flatMap(toolByShape),
     ...inventory.calls.filter((call) => call.arguments.length >= 3).flatMap(toolByArguments),
+    ...inventory.functions.filter((fn) => decoratorsOf(fn).length > 0).flatMap(toolByDecorator),
     ...inventory.functions
       .filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses))
       .map((fn) => ({ body: fn, definition: fn })),

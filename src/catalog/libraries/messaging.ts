@@ -60,7 +60,11 @@ export const messaging: Library[] = [
     name: 'Nodemailer',
     packages: ['nodemailer'],
     // SMTP has no key, but some relays read one from a header.
-    calls: mailSends,
+    calls: [
+      // These transports only build the message.
+      { match: 'sendMail', effect: 'harmless', needs: 'createTransport:0.{streamTransport,jsonTransport}' },
+      ...mailSends,
+    ],
     shapes: mailSends,
     failures: {
       timeout: throws('Error', 'Timeout', { code: 'ETIMEDOUT', command: 'CONN' }),

@@ -22,8 +22,9 @@ function stripeStatusType(status: number): string {
 
 const stripeCalls: CallRow[] = [
   { ...pays('paymentIntents.create', ...stripeKey), needs: '0.confirm' },
+  { ...pays('refunds.create', ...stripeKey), onceOnlyWithout: '0.amount' },
   pays(
-    `{charges,refunds,transfers,payouts,topups,subscriptions,invoiceItems,creditNotes,creditGrants,outboundPayments,
+    `{charges,transfers,payouts,topups,subscriptions,invoiceItems,creditNotes,creditGrants,outboundPayments,
       outboundTransfers,inboundTransfers}.create`,
     ...stripeKey,
   ),

@@ -4,7 +4,7 @@ import type { Run } from '../run.js';
 import type { Key } from '../trace.js';
 import { isNullish, mapOptions, optionsOf } from '../values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../values/create.js';
-import { decoded, textWithHoles } from '../values/inspect.js';
+import { decoded, propertyOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type Call, type Cell, type Obj, type Value } from '../values/types.js';
 
 const MAX_DEPTH = 5;
@@ -56,6 +56,18 @@ export function findKeyAmongArguments({ run, args, place }: Call): Key | undefin
     findNamedKey(run, args) ??
     (index < 0 ? undefined : { value: args[index]!, place: { ...place, node: written[index]! } })
   );
+}
+
+/** A header of any name that is set from a variable named like a key. */
+export function findKeyInHeaders({ world: { catalog } }: Run, settings: readonly Value[]): Key | undefined {
+  const headers = objectsIn(
+    settings.flatMap((layer) => propertyOf(layer, 'headers') ?? []),
+    1,
+  );
+  const key = headers
+    .flatMap(({ props }) => [...props.values()])
+    .find(({ value, place }) => place && catalog.isKeyName(lastName(place.node)) && canBeKey(value));
+  return key && { value: key.value, place: key.place };
 }
 
 export function findKeyInQuery(run: Run, url: Value): Key | undefined {

@@ -3,7 +3,13 @@ import { DELIVERY_HEADER } from '../../catalog/key-names.js';
 import { UNKNOWN_CLIENT } from '../../catalog/libraries/http-clients.js';
 import { matches } from '../../catalog/patterns.js';
 import { bodyIsHarmless, effectOfGraphql, HOLE, pathOf, postIsHarmless } from '../../catalog/protocols.js';
-import { rpcMethodWrites, segmentsOf, stakeOfUrl, urlNameIsHarmless } from '../../catalog/protocols.js';
+import {
+  postMayBeHarmless,
+  rpcMethodWrites,
+  segmentsOf,
+  stakeOfUrl,
+  urlNameIsHarmless,
+} from '../../catalog/protocols.js';
 import type { HttpClient, Library } from '../../catalog/types.js';
 import { PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
 import { dottedName } from '../../syntax/nodes.js';
@@ -15,6 +21,7 @@ import { atomsIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
 import {
+  findKeyInHeaders,
   findKeyInQuery,
   findNamedKey,
   hasPossibleKey,
@@ -210,7 +217,9 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
 
   const address = method === 'PUT' ? freshAddress(request) : undefined;
   const named =
-    method === 'POST' ? (findNamedKey(run, [...settings, body]) ?? findKeyInQuery(run, request.url)) : undefined;
+    method === 'POST'
+      ? (findNamedKey(run, [...settings, body]) ?? findKeyInHeaders(run, settings) ?? findKeyInQuery(run, request.url))
+      : undefined;
   if (!address && !writes) {
     const reads = method === 'GET' || method === 'HEAD' || method === 'POST';
     return reads && !PREPARATION.test(segmentsOf(url).at(-1) ?? '')
@@ -230,6 +239,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     keyIsAddress: address !== undefined,
     mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
     hasDeadline: setsDeadline(library === UNKNOWN_CLIENT ? call.args : settings),
+    mayBeHarmless: postMayBeHarmless(url),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,
   };

@@ -129,6 +129,7 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     keyIsAddress: isAddress,
     keyIsNamed: findNamedKey(call.run, args) !== undefined,
     keyIsScoped: row.keyIsScoped,
+    mayBeHarmless: row.onceOnlyWithout !== undefined && readSlot(call, row.onceOnlyWithout).length === 0,
     identity: identityOf(call, row),
     hasDeadline: setsDeadline(callsIn(call.chain).flatMap((each) => each.args)),
   };
