@@ -98,10 +98,11 @@ export function lastName(start: Node): string {
   return node.type === 'SequenceExpression' ? lastName(node.expressions.at(-1)!) : '';
 }
 
-/** The variable (or `this.field`) that a chain of members and calls starts from. */
+/** The variable (or `this.field`, or `exports.name`) that a chain of members and calls starts from. */
 export function rootName(node: Node): string {
   const name = dottedName(node);
-  const end = name.indexOf('.', name.startsWith('this.') ? 'this.'.length : 0);
+  const owner = name.startsWith('this.') ? 'this.' : name.startsWith('exports.') ? 'exports.' : '';
+  const end = name.indexOf('.', owner.length);
   return end < 0 ? name : name.slice(0, end);
 }
 

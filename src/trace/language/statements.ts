@@ -1,5 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { isLoop, type Node } from '../../syntax/nodes.js';
+import { stakeOfName } from '../../catalog/vocabulary.js';
+import { dottedName, isLoop, type Node } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import type { Exit } from '../run.js';
 import type { Outcome } from '../state.js';
@@ -21,10 +22,25 @@ const assignVar: Binder = (scope, name, value) => {
   if (local && local !== body.cells!.get(name)) scope.run.write(local, value);
 };
 
+/** `const placing = api.createOrder(order)` is a promise if its block goes on to wait for it. */
+function isAwaitedLater({ id, init }: TSESTree.VariableDeclarator, block: Node): boolean {
+  if (id.type !== 'Identifier' || init?.type !== 'CallExpression' || !stakeOfName(dottedName(init))) return false;
+  const isVariable = (node: Node | null): boolean => node?.type === 'Identifier' && node.name === id.name;
+  const waits = (node: Node): boolean =>
+    node.type === 'AwaitExpression'
+      ? isVariable(node.argument)
+      : node.type === 'CallExpression' &&
+        /^Promise\.|timeout/i.test(dottedName(node)) &&
+        node.arguments.some((each) => (each.type === 'ArrayExpression' ? each.elements : [each]).some(isVariable));
+  return findNode(block, waits) !== undefined;
+}
+
 function declare({ kind, declarations }: TSESTree.VariableDeclaration, scope: Scope): void {
-  for (const { id, init } of declarations) {
+  for (const declarator of declarations) {
+    const { id, init } = declarator;
     if (!init && kind === 'var') continue;
-    bindPattern(id, init ? evaluate(init, scope) : UNDEFINED, scope, kind === 'var' ? assignVar : define);
+    const value = init ? evaluate(init, scope, isAwaitedLater(declarator, scope.node)) : UNDEFINED;
+    bindPattern(id, value, scope, kind === 'var' ? assignVar : define);
   }
 }
 
