@@ -1,4 +1,4 @@
-import { operandsOf } from '../analysis/questions/hoisting.js';
+import { operandsOf, SCALAR } from '../analysis/questions/hoisting.js';
 import { LOGGING } from '../catalog/vocabulary.js';
 import { statementsOf } from '../syntax/declarations.js';
 import { enclosing, enclosingFunction, nodesBetween, withCasts } from '../syntax/functions.js';
@@ -6,6 +6,7 @@ import {
   contains,
   dottedName,
   isFunction,
+  isLoop,
   lastName,
   staticName,
   unwrap,
@@ -19,6 +20,7 @@ import { functionNamedBy, namesVariable, variableOf, type Variable } from './nam
 /** The places that can change a value while a retry runs: under its own name, or under any other that it is given. */
 
 const MUTATOR = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|set\w*|append|add|delete|clear|next)$/;
+const GIVES_ITEMS = /^(?:find|findLast|at|get|filter|slice|values)$/;
 const READER = /^(?:JSON\.stringify|structuredClone|Object\.(?:keys|values|entries)|Array\.isArray|\w*Error)$/;
 
 /** A variable or `this` with the members that are read off it: `order.lines[0].sku` has the path `lines`. */
@@ -69,6 +71,24 @@ function followsSuccess({ write, retry }: Move, node: Node): boolean {
   );
 }
 
+/** Whether a use of a variable, or of `this`, can run between two attempts. */
+function mayOverlap({ retry, anchor }: Move, use: Node, variable: Variable | undefined): boolean {
+  const fn = enclosingFunction(use);
+  if (contains(anchor, use)) return true;
+  if (!fn) return false;
+  // Any function but the variable's own may be called at any time, even the one that holds the retry.
+  if (fn !== (variable ? variable.scope.variableScope.block : enclosingFunction(anchor))) return true;
+  const around = [retry, ...nodesBetween(retry, fn)];
+  const waits = (node: Node): boolean =>
+    (node === retry ? isLoop(node) : /^(?:AwaitExpression|ReturnStatement)$/.test(node.type)) &&
+    enclosingFunction(node) === fn;
+  if (!contains(fn, retry) || around.some(waits)) return false;
+  // Each pass of a loop has its own copy of what the loop declares.
+  const comesRound = (node: Node): boolean =>
+    isLoop(node) && contains(node, use) && !(variable && contains(node, variable.scope.block));
+  return use.range[0] > anchor.range[0] || around.some(comesRound);
+}
+
 /** One search for the changes to one value. */
 interface Search {
   readonly move: Move;
@@ -97,7 +117,7 @@ function callChanges(search: Search, call: CallNode, use: Node, depth: number): 
     const inside = { ...search, mayRunMeanwhile: () => true };
     return call.callee !== chain && changesThrough(inside, parameters, 0).length > 0;
   }
-  if (!contains(move.retry, use)) return false;
+  if (!contains(move.retry, use) || (length > 0 && call.callee !== chain && SCALAR.test(lastName(chain)))) return false;
   const isRecovery = nodesBetween(use, move.retry).some(({ type }) => type === 'CatchClause');
   return isRecovery || ((length === 0 || call.callee === chain) && variesByAttempt(move, call, use));
 }
@@ -153,7 +173,14 @@ function changesFrom(search: Search, use: Node, depth: number): Node[] {
     case 'AwaitExpression':
       return changesFrom(search, parent, left);
     case 'ArrayExpression':
+    case 'NewExpression':
       return changesFrom(search, parent, left + 1);
+    case 'CallExpression':
+      return parent.callee === chain && (length === 0 || GIVES_ITEMS.test(lastName(chain)))
+        ? changesFrom(search, parent, left)
+        : [];
+    case 'ArrowFunctionExpression':
+      return parent.body === chain ? changesFrom(search, parent, left) : [];
     case 'Property':
     case 'SpreadElement': {
       const isCopy = parent.type === 'SpreadElement';
@@ -167,11 +194,8 @@ function changesFrom(search: Search, use: Node, depth: number): Node[] {
 
 /** The uses, of a variable or `this` or of their aliases, that can change what `read` gives while the retry runs. */
 export function changesTo(move: Move, read: Node, variable: Variable | undefined): Node[] {
-  const { anchor } = move;
   const { path } = chainFrom(read);
-  const homes: unknown[] = [enclosingFunction(anchor), variable?.scope.variableScope.block, undefined];
-  const mayRunMeanwhile = (use: Node): boolean =>
-    (contains(anchor, use) || !homes.includes(enclosingFunction(use))) && !followsSuccess(move, use);
+  const mayRunMeanwhile = (use: Node): boolean => mayOverlap(move, use, variable) && !followsSuccess(move, use);
   const search = { move, holders: new Map(variable ? [[variable, 0]] : []), mayRunMeanwhile };
   const { references = [] } = variable ?? {};
   const assignments = references.filter((each) => each.isWrite() && !each.init).map((each) => each.identifier);

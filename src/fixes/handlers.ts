@@ -1,7 +1,7 @@
 import type { TSESLint } from '@typescript-eslint/utils';
 import { isFunction, lastName, unwrap, type Node } from '../syntax/nodes.js';
 import { anchorOf, insertBefore, semicolonOf, stringLiteral, type Fix, type Source } from './layout.js';
-import { freeName } from './names.js';
+import { freeName, variableAt } from './names.js';
 
 /** Suggestions for a handler that collapses. Neither is a fix: each changes what callers see. */
 
@@ -11,9 +11,13 @@ interface CaughtError {
   declare(fixer: TSESLint.RuleFixer): TSESLint.RuleFix[];
 }
 
-function errorOf(source: Source, handler: Node): CaughtError | undefined {
+function errorOf(source: Source, handler: Node, exit: Node): CaughtError | undefined {
   const binding = handler.type === 'CatchClause' ? handler.param : isFunction(handler) ? handler.params[0] : undefined;
-  if (binding) return binding.type === 'Identifier' ? { name: binding.name, declare: () => [] } : undefined;
+  if (binding) {
+    const isInSight =
+      binding.type === 'Identifier' && variableAt(source, exit, binding.name)?.identifiers[0] === binding;
+    return isInSight ? { name: binding.name, declare: () => [] } : undefined;
+  }
   const name = freeName(source, handler, 'error');
   const opening = source.getFirstToken(handler, { filter: ({ value }) => value === 'catch' || value === '(' })!;
   return { name, declare: (fixer) => [fixer.insertTextAfter(opening, opening.value === '(' ? name : ` (${name})`)] };
@@ -26,10 +30,11 @@ export function addCause(source: Source, exit: Node, handler: Node): Fix | undef
   if (
     thrown?.type !== 'NewExpression' ||
     !BUILT_IN_ERROR.test(lastName(thrown.callee)) ||
-    thrown.arguments.length !== 1
+    thrown.arguments.length !== 1 ||
+    thrown.arguments[0]!.type === 'SpreadElement'
   )
     return undefined;
-  const error = errorOf(source, handler);
+  const error = errorOf(source, handler, exit);
   const last = source.getLastToken(thrown, { skip: 1, filter: ({ value }) => value !== ',' })!;
   return error && ((fixer) => [...error.declare(fixer), fixer.insertTextAfter(last, `, { cause: ${error.name} }`)]);
 }
@@ -41,7 +46,7 @@ interface Circumstances {
   readByModel: boolean;
 }
 
-const VERDICT = /^(?:status|state|outcome|result|kind|type): ['"]/;
+const VERDICT = /^(?:(?:status|state|outcome|result): ['"]|(?:kind|type): ['"]\w*(?:fail|error|reject|declin))/i;
 
 /** A result object gets a field that says so. Anything else has no room for a third outcome, so it is thrown. */
 function unknownExit(source: Source, exit: Node, error: string, { write, readByModel }: Circumstances): string {
@@ -64,7 +69,7 @@ export function addUnknownBranch(
   handler: Node,
   circumstances: Circumstances,
 ): Fix | undefined {
-  const [anchor, error] = [anchorOf(exit), errorOf(source, handler)];
+  const [anchor, error] = [anchorOf(exit), errorOf(source, handler, exit)];
   if (!anchor || !error) return undefined;
   const test = `!(Object(${error.name}).${circumstances.statusField} < 500)`;
   const branch = `if (${test}) ${unknownExit(source, exit, error.name, circumstances)}${semicolonOf(source)}`;

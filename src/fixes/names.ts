@@ -12,10 +12,14 @@ export function namesVariable(node: Node): node is TSESTree.Identifier {
   return parent.type !== 'Property' || parent.computed || parent.value === node;
 }
 
+export function variableAt(source: Source, node: Node, name: string): Variable | undefined {
+  let scope: Scope | null = source.getScope(node);
+  while (scope && !scope.set.has(name)) scope = scope.upper;
+  return scope?.set.get(name);
+}
+
 export function variableOf(source: Source, identifier: TSESTree.Identifier): Variable | undefined {
-  let scope: Scope | null = source.getScope(identifier);
-  while (scope && !scope.set.has(identifier.name)) scope = scope.upper;
-  return scope?.set.get(identifier.name);
+  return variableAt(source, identifier, identifier.name);
 }
 
 /** The function of this file that a name stands for. */

@@ -18,6 +18,8 @@ const SHARES = /^(?:Identifier|(?:Member|Object|Array|Function|ArrowFunction)Exp
 function inputsOfOuter({ source, anchor }: Move, { defs: [definition] }: Variable): Node[] {
   const { node, name, type } = definition!;
   if (type === 'FunctionName') return [node];
+  if (node.parent?.parent?.type === 'ForOfStatement' && node.parent.parent.left === node.parent)
+    return [node.parent.parent.right];
   if (node.type === 'VariableDeclarator') return node.init && SHARES.test(node.init.type) ? [node.init] : [];
   if (node !== enclosingFunction(anchor)) return [];
   const position = node.params.findIndex((param) => contains(param, name));

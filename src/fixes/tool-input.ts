@@ -1,7 +1,7 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import type { ToolInput } from '../analysis/sites/tools.js';
-import { enclosingFunction, withCasts } from '../syntax/functions.js';
-import { contains, lastName, rootName, staticName, type Node } from '../syntax/nodes.js';
+import { nodesBetween, withCasts } from '../syntax/functions.js';
+import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../syntax/nodes.js';
 import { indentOf, lineEndOf, startsLine, stringLiteral, type Fix, type Source } from './layout.js';
 import { freeName, variableOf, type Variable } from './names.js';
 
@@ -10,6 +10,7 @@ import { freeName, variableOf, type Variable } from './names.js';
 const FIELD = 'idempotencyKey';
 const DESCRIPTION = 'Names this one action. Send the same value when repeating it.';
 
+type Shape = TSESTree.ObjectExpression;
 type Edit = (fixer: TSESLint.RuleFixer) => TSESLint.RuleFix[];
 
 function propertyNamed(object: Node, name: string): Node | undefined {
@@ -28,16 +29,18 @@ function prepend(source: Source, list: Node, text: string): Edit {
   return (fixer) => [fixer.insertTextBefore(first, `${text},${gap}`)];
 }
 
+/** The object that lists a schema's fields. */
+function shapeOf(schema: Node): Shape | undefined {
+  const isBuilt = schema.type === 'CallExpression' && lastName(schema.callee) === 'object';
+  const shape = isBuilt ? schema.arguments[0] : (propertyNamed(schema, 'properties') ?? schema);
+  return shape?.type === 'ObjectExpression' ? shape : undefined;
+}
+
 /** The edits for a JSON schema, or for one written with `z`. Nothing for any other. */
-function extendSchema(source: Source, schema: Node): Edit[] | undefined {
+function extendSchema(source: Source, schema: Node, shape: Shape): Edit[] | undefined {
   const literal = (text: string): string => stringLiteral(source, text);
-  const [properties, required] = [propertyNamed(schema, 'properties'), propertyNamed(schema, 'required')];
-  const shape =
-    properties ??
-    (schema.type === 'CallExpression' && lastName(schema.callee) === 'object' ? schema.arguments[0] : schema);
-  if (shape?.type !== 'ObjectExpression') return undefined;
-  if (propertyNamed(shape, FIELD)) return [];
-  if (properties) {
+  if (propertyNamed(schema, 'properties')) {
+    const required = propertyNamed(schema, 'required');
     if (required?.type !== 'ArrayExpression') return undefined;
     const field = `${FIELD}: { type: ${literal('string')}, description: ${literal(DESCRIPTION)} }`;
     return [prepend(source, shape, field), prepend(source, required, literal(FIELD))];
@@ -50,20 +53,22 @@ function extendSchema(source: Source, schema: Node): Edit[] | undefined {
 function readField(
   source: Source,
   input: Node | undefined,
+  shape: Shape,
   replaced: Variable | undefined,
 ): { text: string; edits: Edit[] } | undefined {
   // A parameter with a type of its own would no longer match the schema.
   if (!input || ('typeAnnotation' in input && input.typeAnnotation)) return undefined;
+  // A parameter is the input only if it is read by the schema's fields. Passed on whole, it would leak the new one.
+  const readsField = (node: Node): boolean => {
+    const field = node.type === 'Property' ? node.key : node.type === 'MemberExpression' ? node.property : undefined;
+    return field !== undefined && propertyNamed(shape, lastName(field)) !== undefined;
+  };
   if (input.type === 'Identifier') {
-    // An input that is passed on whole would take the new field into the payload.
-    const isReadByField = variableOf(source, input)!.references.every(
-      ({ identifier: { parent } }) => parent.type === 'MemberExpression',
-    );
-    return isReadByField && !/id$/i.test(input.name) ? { text: `${input.name}.${FIELD}`, edits: [] } : undefined;
+    const reads = variableOf(source, input)!.references.map(({ identifier }) => identifier.parent);
+    return reads.length > 0 && reads.every(readsField) ? { text: `${input.name}.${FIELD}`, edits: [] } : undefined;
   }
-  if (input.type !== 'ObjectPattern') return undefined;
-  const bound = propertyNamed(input, FIELD);
-  if (bound) return bound.type === 'Identifier' ? { text: bound.name, edits: [] } : undefined;
+  if (input.type !== 'ObjectPattern' || !input.properties.some(readsField) || propertyNamed(input, FIELD))
+    return undefined;
   const name = freeName(source, input, FIELD, replaced);
   return { text: name, edits: [prepend(source, input, name === FIELD ? FIELD : `${FIELD}: ${name}`)] };
 }
@@ -71,13 +76,20 @@ function readField(
 export function takeKeyFromInput(source: Source, key: Node, { handler, schema }: ToolInput): Fix | undefined {
   const holder = withCasts(key).parent!;
   const isValue = holder.type === 'VariableDeclarator' || (holder.type === 'Property' && !holder.shorthand);
-  if (!isValue || !contains(handler.body, key) || enclosingFunction(key) !== handler) return undefined;
+  const isMadeOnce = !nodesBetween(key, handler).some((node) => isLoop(node) || isFunction(node));
+  const shape = shapeOf(schema);
+  // A field that is there already may be optional, or be another write's key.
+  if (!isValue || !contains(handler.body, key) || !isMadeOnce || !shape || propertyNamed(shape, FIELD))
+    return undefined;
   const declaration =
     holder.type === 'VariableDeclarator' && lastName(holder.id) === FIELD && holder.parent.declarations.length === 1
       ? holder.parent
       : undefined;
   const [replaced] = declaration?.kind === 'const' ? source.getDeclaredVariables(declaration) : [];
-  const [schemaEdits, field] = [extendSchema(source, schema), readField(source, handler.params[0], replaced)];
+  const [schemaEdits, field] = [
+    extendSchema(source, schema, shape),
+    readField(source, handler.params[0], shape, replaced),
+  ];
   if (!schemaEdits || !field) return undefined;
   const isShorthand = holder.type === 'Property' && holder.value === key && lastName(holder.key) === field.text;
   return (fixer) => [

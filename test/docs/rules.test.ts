@@ -22,7 +22,11 @@ const USES = {
   },
   'no-retry-without-reconciler': { ...TWICE, use: ({ openTicket }, helpdesk) => openTicket(helpdesk, TICKET) },
   'no-retry-on-unknown': { ...TWICE, use: ({ openTicket }, helpdesk) => openTicket(helpdesk, TICKET) },
-  'no-unsafe-client-retry': { ...TWICE, use: ({ openTicket }) => openTicket(TICKET) },
+  'no-unsafe-client-retry': {
+    ...TWICE,
+    error: new TypeError('fetch failed'),
+    use: ({ openTicket }) => openTicket(TICKET),
+  },
   'no-unguarded-tool-write': { ...TWICE, use: ({ openTicket }) => callTwice(openTicket.execute, TICKET) },
   'no-false-tool-hint': {
     ...TWICE,
@@ -43,7 +47,7 @@ describe.each(Object.keys(rules))('the page of %s', (rule) => {
   const options = { filename: 'example.js', preset: rule === 'no-unguarded-tool-write' ? 'strict' : 'recommended' };
 
   async function recordsLeftBy(code) {
-    const fake = service({ times: USES[rule].times });
+    const fake = service(USES[rule]);
     await USES[rule].use(await loadExample(code, fake), fake.client);
     return fake.records.size;
   }

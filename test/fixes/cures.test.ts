@@ -92,6 +92,14 @@ const PROGRAMS = {
     'a payload that a helper checks':
       "function check(order) { if (!order.ref) throw new Error('no ref'); }\n" +
       keyed('randomUUID()', { inside: 'check(order);' }),
+    'a payload whose name is passed on': keyed('randomUUID()', {
+      recovery: 'globalThis.onRetry?.(order.ref); await pause(attempt);',
+    }),
+    'a payload that is prepared before and marked after': pay(`order.due = true;
+      await withRetry(() => ${CHARGE}); order.due = false;`),
+    'a copy that the attempt fills in': pay(
+      loop(`const body = { ...order }; body.currency = 'eur'; return await api.createCharge(body, ${KEY});`),
+    ),
     'a count beside the payload': pay(
       `const job = { order, tries: 0 };\n` + loop(`job.tries++; return await api.createCharge(job.order, ${KEY});`),
     ),
@@ -140,6 +148,9 @@ const PROGRAMS = {
       for (let i = 0; i < orders.length; i++) { ${loop(`await api.createCharge(orders[i], ${KEY}); break;`)} }`),
     'a wrapper in a loop over numbers': main(`for (let i = 0; i < 2; i++) {
       await withRetry(() => api.sendEmail({ ref: \`mail-\${i}\` }, { idempotencyKey: \`\${i}-\${randomUUID()}\` })); }`),
+    'wrappers that a loop starts together': main(`const mails = [];
+      for (let i = 0; i < 2; i++) mails.push(withRetry(() => api.sendEmail({ ref: 'mail-' + i }, ${KEY})));
+      await Promise.all(mails);`),
     'a loop that marks its order': pay(loop(`const charge = await ${CHARGE}; order.chargeId = charge.id; return;`)),
     'a loop with two labels': pay(`outer: inner: ${loop(`await ${CHARGE}; break outer;`, 'continue inner;')}`),
     'a filter for timeouts': keyed('randomUUID()', { recovery: "if (error.name !== 'TimeoutError') throw error;" }),

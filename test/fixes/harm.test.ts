@@ -139,6 +139,45 @@ const PROGRAMS = {
       pay(`const cards = new Map([['use', 'main']]);
       ${loop(`return await api.createCharge({ ...order, card: cards.get('use') }, ${KEY});`, "if (attempt === 2) cards.set('use', 'spare');")}`) +
       paying('lose: 2'),
+    'through a choice that is kept': recovering(
+      'if (error.status === 400) target.plain = true;',
+      'refuse: 400',
+      'const target = order.draft ? order.draft : order;',
+    ),
+    'through a function that gives it': recovering(
+      'if (error.status === 400) current().plain = true;',
+      'refuse: 400',
+      'const current = () => order;',
+    ),
+    'through an item that is found':
+      keyed('randomUUID()', {
+        before: 'const line = order.lines.find(({ n }) => n);',
+        recovery: 'if (error.status === 400) line.n = 0;',
+      }) + paying('refuse: 400, lines: [{ n: 1 }]'),
+    'through an instance that holds it':
+      'class Plan { constructor(order) { this.order = order; } relax() { this.order.plain = true; } }\n' +
+      recovering('if (error.status === 400) plan.relax();', 'refuse: 400', 'const plan = new Plan(order);'),
+    'through the list that it came from': main(`const orders = [{ ref: 'a', refuse: 400 }];
+      for (const order of orders) { ${loop(`await ${CHARGE}; break;`, 'if (error.status === 400) orders[0].plain = true;')} }`),
+    'in a finally':
+      pay(`for (let n = 0; n < 4; n++) {
+      try { return await ${CHARGE}; } catch {} finally { if (n === 1) order.late = true; } }`) + paying('lose: 2'),
+    "in a promise's handler":
+      pay(`await withRetry((n) => ${CHARGE}.catch((error) => { if (n === 2) order.late = true; throw error; }));`) +
+      paying('lose: 2'),
+    'by a timer': pay(`setTimeout(() => { order.late = true; }, 1);\n${loop(`return await ${CHARGE};`)}`),
+    'while the retry is under way': pay(`const charge = withRetry(() => ${CHARGE}); order.late = true; await charge;`),
+    'as the loop around goes on': main(`const charges = []; let n = 0;
+      for (const ref of ['a', 'b']) { n++; charges.push(withRetry(() => api.createCharge({ ref, n }, ${KEY}))); }
+      await Promise.all(charges);`),
+    'as other calls of the same function begin': main(`let n = 0;
+      await Promise.all(['a', 'b'].map(async (ref) => { n++; await withRetry(() => api.createCharge({ ref, n }, ${KEY})); }));`),
+    'by an option of the write': pay(
+      loop(`return await api.createCharge({ ...order, timeout: attempt * 60 }, ${KEY});`),
+    ),
+    'with a random number': pay(loop(`return await api.createCharge({ ...order, shard: Math.random() }, ${KEY});`)),
+    'with a shuffled list':
+      pay(loop(`return await api.createCharge({ ...order, to: order.to.reverse() }, ${KEY});`)) + paying('to: [1, 2]'),
     'with the fallback': pay(`for (const card of ['main', 'spare', 'last']) {
       try { return await api.createCharge({ ...order, card }, ${KEY}); } catch {} }`),
     'in a field of the instance': `class Till { tries = 0;
@@ -179,6 +218,12 @@ const PROGRAMS = {
       await drain(send);`) +
       `export async function drain(desk) {
         for (let more = true; more; ) { try { ({ more } = await desk.createTicket({ all: true }, ${KEY})); } catch {} } }`,
+    'a loop that sends a number of copies': main(`let sent = 0;
+      while (sent < 2) { try { await api.sendEmail({ ref: 'copy-' + sent }, ${KEY}); sent++; } catch {} }`),
+    'a function that is handed to two retries': main(`const send = (ref) => api.sendEmail({ ref }, ${KEY});
+      await withRetry(() => send('a')); await withRetry(() => send('b'));`),
+    'a wrapper that runs its task for each item': `async function retryEach(items, task) { for (const item of items) await withRetry(() => task(item)); }
+      ${main(`await retryEach(${ORDERS}, (order) => ${CHARGE});`)}`,
     'a generator': `async function* mailer(order) {
         while (order) { try { order = yield await api.sendEmail(order, ${KEY}); } catch {} } }
       ${main("const outbox = mailer({ ref: 'a' }); await outbox.next(); await outbox.next({ ref: 'b' });")}`,

@@ -65,6 +65,24 @@ testRule('no-fresh-key-in-tool', {
       code: refundTool(FRESH.replace('{ charge }', 'input'), 'input'),
       advice: { 'crypto.randomUUID()': '`refund:${input.charge}`' },
     },
+    'a loop gets no suggestion, since its items would share the key': {
+      code: refundTool(
+        `for (const charge of charges.split(',')) ${FRESH.replace('return', 'await')}`,
+        '{ charge: charges }',
+      ),
+      advice: { 'crypto.randomUUID()': '`refund:${charge}`' },
+    },
+    'a fallback for an optional key gets no suggestion, since there would be no key at all': {
+      code: refundTool(refund('«idempotencyKey ?? crypto.randomUUID()»'), '{ charge, idempotencyKey }').replace(
+        'z.string()',
+        'z.string(), idempotencyKey: z.string().optional()',
+      ),
+      advice: { ' ?? crypto.randomUUID()': '', '.optional()': '' },
+    },
+    'a parameter that only holds the input gets no suggestion': {
+      code: refundTool(FRESH, '{ context: { charge } }'),
+      advice: { 'crypto.randomUUID()': '`refund:${charge}`' },
+    },
     "a row's id is new on each call": {
       strict: true,
       code: refundTool('return prisma.refund.create({ data: { id: «crypto.randomUUID()», charge } });'),

@@ -76,6 +76,20 @@ testRule('no-timeout-collapse', {
         ),
       ],
     },
+    'a field that is no verdict keeps its value': {
+      code: handling("«return { ok: false, type: 'card' };»"),
+      suggestions: [branchBefore('return { ok: false', "return { ok: false, type: 'card', outcome: 'unknown' };")],
+    },
+    'nothing is suggested where another variable hides the error': {
+      code: handling("if (order.quiet) { const error = 'Payment failed'; «throw new Error(error);» } throw error;"),
+      messageId: 'throw',
+      advice: { 'Payment failed': 'The payment may have been made' },
+    },
+    'no cause is put after a spread': {
+      code: handling('«throw new Error(...order.excuse);»'),
+      messageId: 'throw',
+      suggestions: [branchBefore('throw new Error(...')],
+    },
     'a promise handler gives false': {
       code: `${STRIPE}export const pay = (order) => stripe.charges.create(order).catch(() => «false»);`,
       suggestions: [

@@ -1,22 +1,20 @@
-import { answered, type Sample } from '../../catalog/failures.js';
-import { DECLINE, WALL_CLOCK } from '../../catalog/vocabulary.js';
-import { textOf, type SourceModule } from '../../modules/source-module.js';
+import { WALL_CLOCK } from '../../catalog/vocabulary.js';
 import { contains, dottedName, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { findNode, walkOwn } from '../../syntax/walk.js';
 import { PURE_METHOD } from '../../trace/builtins/texts.js';
 import { assumptionsOn } from '../../trace/path.js';
-import type { Effect, Trace } from '../../trace/trace.js';
+import type { Effect } from '../../trace/trace.js';
 import { atomsIn, collect, componentsOf, generatedIn, textsIn } from '../../trace/values/inspect.js';
 import { Origin, type Place, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { landing, stackOf } from '../places.js';
 import { findRepeat, type Repeat } from '../repeats.js';
-import type { Site } from '../site.js';
 import { isUndo } from '../sites/handlers.js';
 import { jobSites } from '../sites/jobs.js';
 import { isAwaited } from '../sites/signs.js';
 import { toolsIn } from '../sites/tools.js';
 import { repeaterInSite } from '../wording.js';
+import { mayPickDeclines, singlesOutDeclines } from './declines.js';
 
 /** What the traces say about moving a fresh key to just before its retry. The syntax has its say in `fixes/`. */
 export interface Hoisting {
@@ -125,63 +123,6 @@ function mayCollide({ site, first }: Repeat, statement: Node): boolean {
   );
 }
 
-/** A refusal that no code tests for: a retry that repeats it is a catch-all. */
-const NAMELESS_REFUSAL = answered(418);
-const DECLINES = [
-  answered(402, { code: 'card_declined', decline_code: 'insufficient_funds', declined: true }),
-  answered(409, { code: 'conflict' }),
-];
-
-/** The declines that the code names in words of its own, as errors that carry those words. */
-function declinesNamedIn(texts: readonly string[]): Sample[] {
-  const words = texts.flatMap((text) => text.match(/(?<=['"`])[\w .-]{1,40}(?=['"`])/g) ?? []);
-  return [...new Set(words.filter((word) => DECLINE.test(word)))].map((word) =>
-    answered(418, { code: word, name: word, type: word, message: word, reason: word }),
-  );
-}
-
-/** The code that decides what follows a failure. */
-function decidersIn({ events }: Trace, site: Site): { module: SourceModule; node: Node }[] {
-  return events.map(({ place: { frame } }) => ({
-    module: frame.module,
-    node: (frame.caller && frame.fn) ?? site.node,
-  }));
-}
-
-const comesRound = ({ effects }: Trace, write: Effect): boolean =>
-  effects.filter(({ route }) => route === write.route).length > 1;
-
-/** A filter that picks what it repeats, and speaks of declines, may pick one that no sample stands for. */
-function mayPickDeclines({ site, first }: Repeat): boolean {
-  const usual = site.after(first, NAMELESS_REFUSAL);
-  const speaksOfDecline = ({ module, node }: ReturnType<typeof decidersIn>[number]): boolean =>
-    findNode(
-      node,
-      (each) => /^(?:Identifier|TemplateElement)$/.test(each.type) && DECLINE.test(textOf(module, each)),
-    ) !== undefined;
-  return !comesRound(usual, first) && decidersIn(usual, site).some(speaksOfDecline);
-}
-
-/** A server replays its stored answer for a key that it has seen, so a retry that is meant for declines needs new keys. */
-function singlesOutDeclines({ site, first }: Repeat): boolean {
-  const usual = site.after(first, NAMELESS_REFUSAL);
-  const stepsOf = ({ events, effects }: Trace): string =>
-    [
-      ...[...events, ...effects].map(({ place }) => place.node.range[0]),
-      ...events.map(({ kind, values: [left, right] }) => kind === 'compare' && left?.id === right?.id),
-    ].join();
-  const isSingledOut = (sample: Sample): boolean => {
-    const trace = site.after(first, sample);
-    return comesRound(trace, first) && stepsOf(trace) !== stepsOf(usual);
-  };
-  const texts = [...new Set([first, ...usual.events].map(({ place }) => place.frame.module.text))];
-  // An error's class cannot be put into a sample.
-  const testsClass = (text: string): boolean =>
-    text.match(/(?<=instanceof )[\w.]+/g)?.some((name) => DECLINE.test(name)) ?? false;
-  const deciders = decidersIn(usual, site).map(({ module, node }) => textOf(module, node));
-  return deciders.some(testsClass) || [...DECLINES, ...declinesNamedIn(texts)].some(isSingledOut);
-}
-
 function ownersOf(value: Value): number[] {
   const ids: number[] = [];
   for (
@@ -192,6 +133,9 @@ function ownersOf(value: Value): number[] {
     ids.push(each.id);
   return ids;
 }
+
+/** Fields that hold a text or a number, which no callee can change. */
+export const SCALAR = /^(?:id|ref|reference|name|key|url|amount)$|(?:Id|_id|Name|Key|Url)$/;
 
 /** Whether code that cannot be read gets hold of the payload, or computes it, between the attempts. */
 function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
@@ -213,7 +157,8 @@ function payloadMayChange({ first, second, trace, site }: Repeat): boolean {
   const objects = collect(first.payload, (value) => value.kind === 'object' && (value.original ?? value.id));
   const held = new Set([...atoms.flatMap(ownersOf), ...objects]);
   const touches = (value: Value): boolean =>
-    held.has(value.id) || ownersOf(value).some((id) => atoms.some((atom) => atom.id === id));
+    !(value.kind === 'unknown' && SCALAR.test(value.member ?? '')) &&
+    (held.has(value.id) || ownersOf(value).some((id) => atoms.some((atom) => atom.id === id)));
   const escaped = trace.events.slice(0, second.time).flatMap(({ kind, values }) => (kind === 'escape' ? values : []));
   return collect(escaped, touches, (value) => (value.kind === 'object' ? componentsOf(value) : [])).length > 0;
 }
