@@ -97,7 +97,8 @@ const TAKES_NEXT = /^(?:shift|pop|splice|dequeue|question|prompt)$/;
 function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefined {
   const { run, args, place } = call;
   if (ITERATES.test(name)) return iterate(self, name, call);
-  if (PURE_METHOD.test(name)) return computed(self, name, call);
+  // A text is searched with a pattern. Any other `search` is a client's look-up.
+  if (PURE_METHOD.test(name) && (name !== 'search' || args[0]?.kind === 'regex')) return computed(self, name, call);
   if (name === 'bind') return callOnFunction(self, name, call);
   if (/create(?:Hash|Hmac)\(\)$/.test(self.access?.path ?? '')) return callOnHash(self, name, call);
   if (TAKES_NEXT.test(name)) {
