@@ -47,7 +47,7 @@ describe('injected services', () => {
     export interface Books { settle(id: string): Promise<unknown> }
     export class Ledger implements Books {
       constructor(private readonly api: Stripe) {}
-      settle(id: string) { return this.api.refunds.create({ charge: id }, ${options}); }
+      settle(id: string) { return this.api.refunds.create({ charge: id, amount: 500 }, ${options}); }
     }
     export const ledger = new Ledger(new Stripe('key'));`;
   const go = (receiver) => `persist(() => ${receiver}.settle(id))`;
