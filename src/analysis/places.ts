@@ -1,5 +1,5 @@
 import { contains, dottedName, isFunction, type Node } from '../syntax/nodes.js';
-import { enclosing, withCasts } from '../syntax/functions.js';
+import { enclosing, functionName, withCasts } from '../syntax/functions.js';
 import { labelOf } from '../trace/effects/rows.js';
 import type { Effect, Key, Trace } from '../trace/trace.js';
 import { optionsOf } from '../trace/values/choices.js';
@@ -14,6 +14,11 @@ export function stackOf(start: Place): Place[] {
   const stack: Place[] = [];
   for (let place: Place | undefined = start; place; place = place.frame.caller) stack.push(place);
   return stack;
+}
+
+export function functionNamesAround(place: Place): string[] {
+  // The trees of other files have no parent links.
+  return stackOf(place).flatMap(({ frame: { fn } }) => (fn?.parent ? functionName(fn) : fn?.id?.name) ?? []);
 }
 
 export function isInSite({ entry, owner }: Site, { node, frame }: Place): boolean {

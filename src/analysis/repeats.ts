@@ -1,5 +1,5 @@
 import { answered, RESET, TIMEOUT, type Sample } from '../catalog/failures.js';
-import { ALREADY_EXISTS, nounsOf, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../catalog/vocabulary.js';
+import { ALREADY_EXISTS, DELIVERS_WEBHOOK, nounsOf, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../catalog/vocabulary.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, lastName, type Node } from '../syntax/nodes.js';
 import { ancestorsOf, findNode } from '../syntax/walk.js';
@@ -7,7 +7,7 @@ import { assumptionsOn, type Path } from '../trace/path.js';
 import type { Effect, Repeater, Trace } from '../trace/trace.js';
 import { atomsIn, collect, influencesOn, stringOf } from '../trace/values/inspect.js';
 import { Origin, type Place, type Value } from '../trace/values/types.js';
-import { stackOf } from './places.js';
+import { functionNamesAround, stackOf } from './places.js';
 import type { Site } from './site.js';
 
 /** Reads off traces whether an ambiguous failure brings a write round again, and what stands in its way. */
@@ -66,8 +66,9 @@ function hangsOnCaller(first: Effect, second: Effect): boolean {
 }
 
 /** Whether a write without a key may well be safe to repeat all the same. Only `strict` reports those. */
-export function isDoubtfulWrite({ mayHaveKey, mayBeHarmless, stake }: Effect): boolean {
-  return mayHaveKey === true || mayBeHarmless === true || stake === 'queue';
+export function isDoubtfulWrite({ mayHaveKey, mayBeHarmless, stake, isAnonymous, place }: Effect): boolean {
+  if (mayHaveKey || mayBeHarmless || stake === 'queue') return true;
+  return isAnonymous === true && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name));
 }
 
 export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>): boolean {

@@ -14,7 +14,9 @@ const HARMLESS_VERBS = new Set(
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
   remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
-  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean`.split(/\s+/),
+  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream`.split(
+    /\s+/,
+  ),
 );
 const HARMLESS_NOUNS = new Set(
   `query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot
@@ -52,7 +54,9 @@ export function postIsHarmless(url: string): boolean {
 }
 
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
-const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container)$/;
+const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container|ipfs)$/;
+/** What is added to a set, or only counted. */
+const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
 const INBOX = /hooks?\b|\b(?:topics|queues|channels|triggers)\//i;
 
@@ -64,7 +68,7 @@ export function postMayBeHarmless(url: string): boolean {
   if (last === undefined || INBOX.test(url)) return false;
   const isCollection = singular(last) !== last;
   if (path.endsWith(`/${HOLE}`)) return isCollection;
-  if (STAGING.test(singular(last)) || /upload/i.test(url)) return true;
+  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload/i.test(url)) return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);

@@ -180,5 +180,8 @@ export const UNKNOWN_OUTCOME =
 
 export const ALREADY_EXISTS = /already.?exist|exists|duplicate|conflict|unique|\b409\b|P2002|23505|11000|ER_DUP/i;
 export const DECLINE = /declin|conflict|insufficient|card_?error|\b40[29]\b/i;
+export const SIGNS_TRANSACTION = /(?:^|\.)sign\w*(?:Tx|Transaction)s?$|Transaction\.(?:deserialize|from)$/i;
+/** Webhooks are delivered at least once by convention, and their receivers expect doubles. */
+export const DELIVERS_WEBHOOK = /webhook/i;
 export const CONNECTION_TEST =
   /^(?:test|check|verify|validate|probe|ping)\w*(?:connect|integration|config|setting|credential|smtp|webhook|endpoint|health)|^(?:send)?test|healthcheck|^ping$/i;

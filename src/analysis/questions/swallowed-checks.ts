@@ -1,9 +1,10 @@
 import { answered, TIMEOUT } from '../../catalog/failures.js';
+import { lastName } from '../../syntax/nodes.js';
 import type { Effect, Trace } from '../../trace/trace.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, ownFaults, type Fault } from '../ownership.js';
-import { sharedFrames, swallowingPlace } from '../places.js';
+import { sharedFrames, stackOf, swallowingPlace } from '../places.js';
 import { isDoubtfulWrite, looksFor, lookupsGuarding } from '../repeats.js';
 import type { Site } from '../site.js';
 import { lookupSites } from '../sites/lookups.js';
@@ -41,6 +42,14 @@ function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefine
   );
 }
 
+/** A message is mostly fetched in order to answer, forward or edit it, and not to see whether it was sent. */
+function readsOriginal({ place }: Effect, { stake }: Effect): boolean {
+  const fetchesOne = /^(?:get|fetch|load|read|retrieve)(?:Message|E?[mM]ail)(?:ById)?$/;
+  return (
+    stake === 'message' && stackOf(place).some(({ node }) => 'callee' in node && fetchesOne.test(lastName(node.callee)))
+  );
+}
+
 function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
   return site.effects('lookup').flatMap((lookup): SwallowedCheck[] => {
     // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
@@ -51,7 +60,11 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
       const trace = site.after(lookup, sample);
       const write = writeAfter(site, lookup, trace);
       if (!write) continue;
-      const weak = (write.path.always & Origin.Failure) !== 0 || isDoubtfulWrite(write) || write.stake === 'database';
+      const weak =
+        (write.path.always & Origin.Failure) !== 0 ||
+        isDoubtfulWrite(write) ||
+        write.stake === 'database' ||
+        readsOriginal(lookup, write);
       const helpers = sharedFrames(trace.first!.place, write.place);
       return [
         {

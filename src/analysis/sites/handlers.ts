@@ -75,46 +75,40 @@ function givesVerdict(file: LintedFile, handler: Node): boolean {
   );
 }
 
-/** The text of the attempt, and of the functions of this file that it calls. */
-function textBehind(file: LintedFile, calls: readonly CallNode[]): string {
-  const helpers = calls.flatMap((call) => file.inventory.functionsNamed(localCalleeName(call)));
-  return [...calls, ...helpers].map((node) => file.text(node)).join('\n');
+/** The writes for which the linted file shows a ground on which `recommended` could report. */
+function withGround(file: LintedFile, { attempt, handler }: Guarded, writes: readonly CallNode[]): readonly CallNode[] {
+  const { inventory } = file;
+  const handling = handler ? file.text(handler) : '';
+  if (handling.includes('isError:') || (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))))
+    return writes;
+  const isTimed = DEADLINE.test(handling) || DEADLINE.test(file.text(attempt));
+  return writes.filter((call) => {
+    if (stakeOfName(nameOf(call)) === 'money' || MONEY.test(nameOf(call))) return true;
+    const helpers = inventory.functionsNamed(localCalleeName(call));
+    const method = lastName(call.callee);
+    const sends = soundsLikeWrite(call) || /fetch|request/i.test(method);
+    if (!sends && helpers.length === 0) return false;
+    const text = [call, ...helpers].map((node) => file.text(node)).join('\n');
+    const mayHaveTimedClient = /^(?:post|request)$/.test(method) || (sends && file.ask(setsTimeout));
+    return isTimed || mayHaveTimedClient || MONEY.test(text.slice(0, 300)) || DEADLINE.test(text);
+  });
 }
 
-/** Whether the linted file shows a ground on which `recommended` could report. */
-function showsGround(file: LintedFile, { attempt, handler }: Guarded, writes: readonly CallNode[]): boolean {
-  const { inventory } = file;
-  if (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))) return true;
-  const isLocal = (call: CallNode): boolean => inventory.functionsNamed(localCalleeName(call)).length > 0;
-  const likely = writes.filter(
-    (call) => soundsLikeWrite(call) || isLocal(call) || /fetch|request/i.test(lastName(call.callee)),
-  );
-  if (writes.some((call) => stakeOfName(nameOf(call)) === 'money' || MONEY.test(nameOf(call)))) return true;
-  if (likely.length === 0) return false;
-  const text = textBehind(file, likely);
-  const usesClient = likely.some((call) => /^(?:post|request)$/.test(lastName(call.callee)));
-  return (
-    usesClient ||
-    MONEY.test(text.slice(0, 300)) ||
-    DEADLINE.test(text) ||
-    DEADLINE.test(file.text(attempt)) ||
-    (handler !== undefined && DEADLINE.test(file.text(handler))) ||
-    /\btimeout\w*:/i.test(file.module.text)
-  );
-}
+const setsTimeout = ({ module }: LintedFile): boolean => /\btimeout\w*:/i.test(module.text);
 
 /** `const { error } = await client.send(…); if (error) …` */
 function testedErrors(file: LintedFile): Guarded[] {
-  return file.inventory.calls.flatMap((call) => {
-    const declaration =
-      call.parent.type === 'AwaitExpression' && call.parent.parent.type === 'VariableDeclarator'
-        ? call.parent.parent.parent
-        : undefined;
-    const siblings = declaration && soundsLikeWrite(call) ? statementsOf(declaration.parent) : [];
-    const next = siblings[siblings.indexOf(declaration!) + 1];
-    const fn = next?.type === 'IfStatement' && /err/i.test(file.text(next.test)) ? enclosingFunction(call) : undefined;
-    return fn ? [{ node: fn, attempt: call, handler: next }] : [];
-  });
+  const found: Guarded[] = [];
+  for (const call of file.inventory.calls) {
+    if (call.parent.type !== 'AwaitExpression' || call.parent.parent.type !== 'VariableDeclarator') continue;
+    const declaration = call.parent.parent.parent;
+    const siblings = statementsOf(declaration.parent);
+    const next = siblings[siblings.indexOf(declaration) + 1];
+    const isTested = next?.type === 'IfStatement' && /err/i.test(file.text(next.test));
+    const fn = isTested && soundsLikeWrite(call) && enclosingFunction(call);
+    if (fn) found.push({ node: fn, attempt: call, handler: next });
+  }
+  return found;
 }
 
 export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
@@ -127,11 +121,12 @@ export function handlerSites(file: LintedFile, needsGround: boolean): Site[] {
     ...file.ask(helperCalls).flatMap(({ node, reach }) => (reach & Reach.Handles ? [{ node, attempt: node }] : [])),
     ...testedErrors(file),
   ];
-  return guarded
-    .filter((each) => {
-      const writes = file.inventory.callsIn(each.attempt).filter(mayWaitForWrite);
-      if (writes.length === 0 || (each.handler && !each.exit && !givesVerdict(file, each.handler))) return false;
-      return !needsGround || showsGround(file, each, writes);
-    })
-    .map(({ node }) => (isFunction(node) ? file.sites.ofFunction(node) : file.sites.at(node)));
+  return guarded.flatMap((each) => {
+    const { node, attempt, handler, exit } = each;
+    const writes = file.inventory.callsIn(attempt).filter(mayWaitForWrite);
+    const wanted = needsGround && writes.length > 0 ? withGround(file, each, writes) : writes;
+    if (wanted.length === 0 || (handler && !exit && !givesVerdict(file, handler))) return [];
+    if (handler && wanted.length < writes.length) return [file.sites.narrowed(node, wanted)];
+    return [isFunction(node) ? file.sites.ofFunction(node) : file.sites.at(node)];
+  });
 }

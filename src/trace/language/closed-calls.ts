@@ -118,7 +118,9 @@ export function importStaysClosed(source: string, call: Call): boolean {
 
 export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): boolean {
   const { run, place } = call;
-  const isCalledBySite = place.frame.depth === 0 && place.frame.fn !== undefined && !(run.detached && call.awaited);
+  const isOfNoInterest =
+    call.awaited && (run.detached || (run.scenario.among !== undefined && !run.watching && isBeside(call)));
+  const isCalledBySite = place.frame.depth === 0 && place.frame.fn !== undefined && !isOfNoInterest;
   const isAtHand = frame.fn !== undefined || (frame.module === run.world.project.linted && isCalledBySite);
   return !isAtHand && !hasTags(frame.module) && !isNeeded(call, frame.module !== place.frame.module);
 }

@@ -1,0 +1,74 @@
+import { CONNECTION_TEST, SIGNS_TRANSACTION } from '../../catalog/vocabulary.js';
+import { textOf } from '../../modules/source-module.js';
+import type { Node } from '../../syntax/nodes.js';
+import { findNode } from '../../syntax/walk.js';
+import type { Effect, Event, Trace } from '../../trace/trace.js';
+import { originsOf } from '../../trace/values/choices.js';
+import { propertyOf, textsIn } from '../../trace/values/inspect.js';
+import { Origin } from '../../trace/values/types.js';
+import { functionNamesAround, isInSite, stackOf } from '../places.js';
+import { isDoubtfulWrite } from '../repeats.js';
+import type { Site } from '../site.js';
+import type { Finding, Handling } from './handlings.js';
+import { isErrorResponse } from './outcomes.js';
+
+/** Which collapses matter enough to report. */
+
+function testsForTimeout({ node, caught }: Handling): boolean {
+  const { module } = caught.values[1]?.kind === 'closure' ? caught.values[1].scope.frame : caught.place.frame;
+  const isTest = (each: Node): boolean =>
+    (each.type === 'BinaryExpression' || each.type === 'CallExpression') &&
+    each.range[1] - each.range[0] < 80 &&
+    /(?<!clear|set)timeout|timed.?out|AbortError|ECONNABORTED/i.test(textOf(module, each));
+  return /time.{0,2}out|ECONNABORTED/i.test(module.text) && findNode(node, isTest) !== undefined;
+}
+
+/** A service that is named for a record may keep it in the program's own database, or may not. */
+export const staysInHouse = ({ stake, evidence }: Effect): boolean =>
+  stake === 'queue' || (stake === 'database' && evidence !== 'name');
+
+/** An abort signal is a deadline only where something times it. It may as well be a cancel button. */
+function isTimed({ hasDeadline, place }: Effect): boolean {
+  return hasDeadline === true && stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
+}
+
+function hasDeadline(site: Site, { first, raced }: Trace, handling: Handling): boolean {
+  const write = first!;
+  // A deadline is just as common on a helper that posts anything anywhere.
+  const isAnyPost = write.isAnonymous
+    ? write.payload[0]!.origins & Origin.Input
+    : write.evidence === 'request' && !write.namesRecord && !isInSite(site, handling.caught.place);
+  return !isAnyPost && (raced || isTimed(write) || testsForTimeout(handling));
+}
+
+/** An answer that is then signed is only the draft of a transaction. */
+function onlyDrafts(site: Site, write: Effect): boolean {
+  const signsAnswer = ({ kind, name, values }: Event): boolean =>
+    kind === 'call' && SIGNS_TRANSACTION.test(name) && (originsOf(values) & Origin.Answer) !== 0;
+  return write.evidence === 'request' && site.after(write).events.some(signsAnswer);
+}
+
+function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event }: Finding): boolean {
+  const write = trace.first!;
+  const result = form === 'return' ? event.values[0]! : undefined;
+  if (site.kind === 'tool' || propertyOf(result, 'isError')) return true;
+  if (write.stake === 'database') return false;
+  if (form === 'undo' || trace.repeats.length > 0) return true;
+  if (result && isErrorResponse(result)) return false;
+  return write.stake === 'money' || hasDeadline(site, trace, handling);
+}
+
+/** Whether `recommended` reports a collapse: the write is sure, and a false "failed" can reach someone. */
+export function hasGround(site: Site, trace: Trace, handling: Handling, finding: Finding): boolean {
+  const write = trace.first!;
+  const isSure = !staysInHouse(write) && !isDoubtfulWrite(write) && !write.keyIsAddress;
+  const isCertain = !(finding.event.path.always & Origin.Failure);
+  return isSure && isCertain && showsHarm(site, trace, handling, finding) && !onlyDrafts(site, write);
+}
+
+export function isConnectionTest(write: Effect): boolean {
+  return (
+    functionNamesAround(write.place).some((name) => CONNECTION_TEST.test(name)) ||
+    textsIn(write.payload).some((text) => /^test(?: \w+)?[.!]?$|is a test/i.test(text))
+  );
+}

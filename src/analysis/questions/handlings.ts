@@ -1,0 +1,77 @@
+import { contains, type Node } from '../../syntax/nodes.js';
+import { ancestorsOf } from '../../syntax/walk.js';
+import type { Effect, Event, Trace } from '../../trace/trace.js';
+import type { Place } from '../../trace/values/types.js';
+import { stackOf } from '../places.js';
+import { exitAfter, isUndo } from '../sites/handlers.js';
+import { carriesFailure, givesBack, isFailureValue, namesTimeout, storesFailure } from './outcomes.js';
+
+/** One handler's part of a trace. */
+export interface Handling {
+  readonly caught: Event;
+  readonly node: Node;
+  /** The place in the handler's own code from which an event came, if it did. */
+  spot(place: Place): Place | undefined;
+}
+
+export function handlingOf(caught: Event): Handling {
+  const callback = caught.values[1]?.kind === 'closure' ? caught.values[1] : undefined;
+  const node = callback?.node ?? caught.place.node;
+  const { module } = caught.place.frame;
+  const after = node.type === 'CatchClause' ? exitAfter(ancestorsOf(module.program!, node).slice(-2)) : undefined;
+  const isOwn = ({ frame, node: inner }: Place): boolean =>
+    callback ? frame.fn === node : frame === caught.place.frame && (contains(node, inner) || inner === after);
+  return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
+}
+
+/** How a handler makes a plain failure of an ambiguous one. */
+export interface Finding {
+  readonly form: 'throw' | 'return' | 'undo' | 'store';
+  readonly event: Event;
+  readonly spot: Place;
+}
+
+/** `reject(error)` is a promise's way of throwing. */
+export const rejects = ({ kind, name, values }: Event): boolean =>
+  kind === 'call' && /^(?:Promise\.)?reject$/.test(name) && values.length > 0;
+
+function exitOf({ caught, spot }: Handling, events: readonly Event[], readByModel: boolean): Finding | undefined {
+  for (const [index, event] of events.entries()) {
+    const from = event.kind === 'throw' || event.kind === 'return' || rejects(event) ? spot(event.place) : undefined;
+    if (!from) continue;
+    const value = event.values[0]!;
+    const isKept = carriesFailure(value, caught.values.slice(0, 1));
+    if (event.kind === 'return') {
+      if (from === event.place && (readByModel || !isKept) && isFailureValue(value, readByModel))
+        return { form: 'return', event, spot: from };
+      continue;
+    }
+    const next = events[index + 1];
+    const isCaughtWithin = next?.kind === 'caught' && spot(next.place) !== undefined;
+    const isRethrown =
+      isKept &&
+      value.kind === 'object' &&
+      (value.failure !== undefined || [value.id, value.original].includes(caught.values[0]?.id));
+    if (!isCaughtWithin && !isRethrown && (readByModel || !(isKept || namesTimeout(value))))
+      return { form: 'throw', event, spot: from };
+  }
+  return undefined;
+}
+
+export function findingIn(
+  handling: Handling,
+  events: readonly Event[],
+  trace: Trace,
+  readByModel: boolean,
+): Finding | 'looked up' | undefined {
+  const own = events.filter((event) => handling.spot(event.place) === event.place);
+  const undo = own.find((event) => event.kind === 'call' && (isUndo(event.name) || givesBack(event)));
+  const store = own.find(storesFailure);
+  const isCheck = ({ kind, place }: Effect): boolean => {
+    const from = kind === 'lookup' ? handling.spot(place) : undefined;
+    return from !== undefined && from.node !== undo?.place.node && from.node !== store?.place.node;
+  };
+  if (trace.effects.some(isCheck)) return 'looked up';
+  if (undo) return { form: 'undo', event: undo, spot: undo.place };
+  return exitOf(handling, events, readByModel) ?? (store && { form: 'store', event: store, spot: store.place });
+}
