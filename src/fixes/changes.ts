@@ -49,7 +49,9 @@ export function testsAround(node: Node, outer: Node): Node[] {
 
 function usesOfThis({ anchor }: Move): Node[] {
   const uses: Node[] = [];
-  walk(anchor, (node) => void (node.type === 'ThisExpression' && uses.push(node)));
+  walk(anchor, (node) => {
+    if (node.type === 'ThisExpression') uses.push(node);
+  });
   return uses;
 }
 
@@ -142,7 +144,10 @@ function changesThroughTarget(search: Search, target: Node, depth: number): Node
   if (target.type === 'VariableDeclaration') return changesThroughTarget(search, target.declarations[0].id, depth);
   if (target.type === 'MemberExpression') return changesThroughTarget(search, unwrap(target.object), depth + 1);
   const variables: Variable[] = [];
-  walk(target, (node) => void (namesVariable(node) && variables.push(...[variableOf(source, node) ?? []].flat())));
+  walk(target, (node) => {
+    const variable = namesVariable(node) && variableOf(source, node);
+    if (variable) variables.push(variable);
+  });
   return changesThrough(search, variables, target.type === 'Identifier' ? depth : 0);
 }
 

@@ -18,7 +18,7 @@ const USES = {
   'no-fresh-key-in-retry': { ...TWICE, use: ({ pay }) => pay({ amount: 500 }) },
   'no-fresh-key-in-tool': {
     ...TWICE,
-    use: ({ refund }) => callTwice(refund.execute, { charge: 'charge-1', returnId: 'return-1' }),
+    use: ({ refund }) => callTwice(refund.execute, { charge: 'charge-1', amount: 500, returnId: 'return-1' }),
   },
   'no-retry-without-reconciler': { ...TWICE, use: ({ openTicket }, helpdesk) => openTicket(helpdesk, TICKET) },
   'no-retry-on-unknown': { ...TWICE, use: ({ openTicket }, helpdesk) => openTicket(helpdesk, TICKET) },

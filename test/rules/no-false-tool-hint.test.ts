@@ -1,7 +1,7 @@
 import { CURL, REFUNDS, STRIPE, SUBPROCESS, TICKETS_BY_NAME } from './snippets.js';
 import { testRule } from './tester.js';
 
-const REFUND = 'return stripe.refunds.create({ charge });';
+const REFUND = 'return stripe.refunds.create({ charge, amount: 500 });';
 const marked = (annotations, body = REFUND) => `${STRIPE}
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 const server = new McpServer({ name: 'shop', version: '1.0.0' });
@@ -21,7 +21,10 @@ testRule('no-false-tool-hint', {
   valid: {
     'the hint is false': marked('{ idempotentHint: false }'),
     'the tool only reads': marked(READ_ONLY, 'return stripe.refunds.list({ charge });'),
-    'the write has a key': marked(IDEMPOTENT, 'return stripe.refunds.create({ charge }, { idempotencyKey: charge });'),
+    'the write has a key': marked(
+      IDEMPOTENT,
+      'return stripe.refunds.create({ charge, amount: 500 }, { idempotencyKey: charge });',
+    ),
     'a look-up guards the write': marked(
       IDEMPOTENT,
       `const { data } = await stripe.refunds.list({ charge }); if (data.length > 0) return data[0]; ${REFUND}`,

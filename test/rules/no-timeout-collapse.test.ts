@@ -10,7 +10,9 @@ export async function pay(order) {
   }
 }`;
 const inTool = (handler) =>
-  refundTool(`try { return await stripe.refunds.create({ charge }); } catch (error) {\n    ${handler}\n    }`);
+  refundTool(
+    `try { return await stripe.refunds.create({ charge, amount: 500 }); } catch (error) {\n    ${handler}\n    }`,
+  );
 
 const throwsUnknown = (write) =>
   `throw new Error('The outcome of ${write} is unknown. Check before trying again.', { cause: error });`;

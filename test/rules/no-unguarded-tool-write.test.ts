@@ -1,10 +1,10 @@
 import { CURL, REFUNDS, refundTool, STRIPE, SUBPROCESS, TICKETS_BY_NAME } from './snippets.js';
 import { testRule } from './tester.js';
 
-const REFUND = 'return «stripe.refunds.create({ charge })»;';
+const REFUND = 'return «stripe.refunds.create({ charge, amount: 500 })»;';
 const TICKET = 'return «helpdesk.createTicket({ charge })»;';
 const unless = (lookup) => `const earlier = await ${lookup}; if (earlier) return earlier;`;
-const KEYED = { 'create({ charge })': 'create({ charge }, { idempotencyKey: `refund:${charge}` })' };
+const KEYED = { 'amount: 500 })': 'amount: 500 }, { idempotencyKey: `refund:${charge}` })' };
 const LOOK = 'for the result of an earlier call before writing';
 const BY_NAME = {
   ...TICKETS_BY_NAME,
@@ -24,9 +24,11 @@ testRule('no-unguarded-tool-write', {
 
   valid: {
     'the tool only reads': refundTool('return stripe.refunds.list({ charge });'),
-    'the write has a key': refundTool('return stripe.refunds.create({ charge }, { idempotencyKey: charge });'),
+    'the write has a key': refundTool(
+      'return stripe.refunds.create({ charge, amount: 500 }, { idempotencyKey: charge });',
+    ),
     'a fresh key belongs to another rule': refundTool(
-      'return stripe.refunds.create({ charge }, { idempotencyKey: crypto.randomUUID() });',
+      'return stripe.refunds.create({ charge, amount: 500 }, { idempotencyKey: crypto.randomUUID() });',
     ),
     'a look-up guards the write': refundTool(`${unless('helpdesk.findTicket(charge)')} ${TICKET}`),
     'a tagged look-up guards the write': `/** @reconciler */
@@ -41,7 +43,7 @@ testRule('no-unguarded-tool-write', {
     'the tool refunds on every call': { code: refundTool(REFUND), advice: KEYED },
     'the write is in a helper': {
       typed: true,
-      code: `const giveBack = (charge: string) => stripe.refunds.create({ charge });\n${refundTool('return «giveBack(charge)»;')}`,
+      code: `const giveBack = (charge: string) => stripe.refunds.create({ charge, amount: 500 });\n${refundTool('return «giveBack(charge)»;')}`,
       data: (filename) => ({ write: `\`refunds.create\` (${filename}:1)` }),
       advice: KEYED,
     },
