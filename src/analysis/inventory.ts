@@ -2,9 +2,10 @@ import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import { exportsOf } from '../modules/exports.js';
 import type { SourceModule } from '../modules/source-module.js';
 import { declarationsIn } from '../syntax/declarations.js';
-import { functionName, withCasts } from '../syntax/functions.js';
+import { enclosing, functionName, withCasts } from '../syntax/functions.js';
 import {
   contains,
+  isClass,
   lastName,
   unwrap,
   type CallNode,
@@ -23,11 +24,20 @@ function groupBy<T>(items: readonly T[], nameOf: (item: T) => string | undefined
   return groups;
 }
 
+/** `this`, an alias of it, or the class around a static call. */
+function isOwnReceiver(node: Node): boolean {
+  if (node.type !== 'Identifier') return node.type === 'ThisExpression';
+  return (
+    /^(?:self|that|_this)$/.test(node.name) ||
+    (/^[A-Z][a-z]/.test(node.name) && enclosing(node, isClass)?.id?.name === node.name)
+  );
+}
+
 /** `name(…)` or `this.name(…)`: a call that may go to a function of this file. */
 export function localCalleeName({ callee }: CallNode): string | undefined {
   const target = unwrap(callee);
   if (target.type === 'Identifier') return target.name;
-  return target.type === 'MemberExpression' && target.object.type === 'ThisExpression' ? lastName(target) : undefined;
+  return target.type === 'MemberExpression' && isOwnReceiver(target.object) ? lastName(target) : undefined;
 }
 
 /** The syntax of the linted file that sites are picked from, gathered during ESLint's own walk. */

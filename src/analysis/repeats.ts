@@ -1,4 +1,4 @@
-import { answered, RESET, TIMEOUT, type Sample } from '../catalog/failures.js';
+import { answered, OTHER_SHAPES, RESET, TIMEOUT, type Sample } from '../catalog/failures.js';
 import { ALREADY_EXISTS, DELIVERS_WEBHOOK, nounsOf, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../catalog/vocabulary.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, lastName, type Node } from '../syntax/nodes.js';
@@ -28,7 +28,7 @@ const MOSTLY_REFUSED = answered(503);
 const SERVER_ERRORS = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
 
 export function samplesFor(write: Effect): Sample[] {
-  return write.answersOverHttp ? [TIMEOUT, RESET, ...SERVER_ERRORS] : [TIMEOUT, RESET];
+  return [TIMEOUT, RESET, ...(write.answersOverHttp ? SERVER_ERRORS : []), ...(write.isOpen ? OTHER_SHAPES : [])];
 }
 
 function repeaterOf(first: Effect, second: Effect): Repeater | undefined {
@@ -91,7 +91,7 @@ function repeatAfter(site: Site, write: Effect, sample: Sample): Repeat | undefi
 export function findRepeat(site: Site, write: Effect, wantsWeak = true): Repeat | undefined {
   let best: { repeat: Repeat; rank: number } | undefined;
   for (const sample of site.kind === 'tool' ? [TIMEOUT] : samplesFor(write)) {
-    if (sample === MOSTLY_REFUSED && !wantsWeak) break;
+    if (sample === MOSTLY_REFUSED && !wantsWeak) continue;
     const repeat = repeatAfter(site, write, sample);
     const isHarmless = repeat && (repeat.first.key ? !keyChanges(repeat) : checksBefore(repeat).length > 0);
     const rank = !repeat ? 0 : isHarmless ? 1 : repeat.doubtful ? 2 : 3;

@@ -13,6 +13,12 @@ export const TIMEOUT: Sample = { kind: 'timeout' };
 export const RESET: Sample = { kind: 'reset' };
 export const answered = (status: number, fields?: Sample['fields']): Sample => ({ kind: 'status', status, fields });
 
+/** The other common shapes of a timeout and a reset, either of which an unknown library may have. */
+export const OTHER_SHAPES: readonly Sample[] = [
+  { kind: 'timeout', fields: { name: 'AbortError', code: 'ECONNABORTED', message: 'This operation was aborted' } },
+  { kind: 'reset', fields: { name: 'TypeError', code: 'EPIPE', message: 'fetch failed (Failed to fetch)' } },
+];
+
 const STATUS_TEXTS: Readonly<Record<number, string>> = {
   400: 'Bad Request',
   402: 'Payment Required: card declined',

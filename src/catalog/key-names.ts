@@ -31,7 +31,8 @@ export function isKeySpelling(normalized: string): boolean {
 export const POSSIBLE_KEY =
   /^(?:_?id|uuid|identifier|external_?(?:id|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id)$/i;
 
-export const DELIVERY_HEADER = /^(?:[\w-]+-)?(?:webhook|svix|delivery|event|message)-id$|-delivery$/i;
+export const DELIVERY_HEADER =
+  /^(?:[\w-]+-)?(?:webhook|svix|delivery|event|message)-id$|-delivery$|^if-(?:none-)?match$/i;
 
 /** A nonce is a key where a flag beside it asks the server to enforce it. */
 export const ENFORCED_NONCE = /^enforce_?nonce$/i;

@@ -54,7 +54,7 @@ export function postIsHarmless(url: string): boolean {
 }
 
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
-const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container|ipfs)$/;
+const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container|ipfs|rate)$/;
 /** What is added to a set, or only counted. */
 const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;

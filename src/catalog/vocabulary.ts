@@ -140,7 +140,8 @@ export const VERDICT_UNKNOWN =
   /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt)$/i;
 
 /** Look-ups that prepare a request and say nothing about an earlier one. */
-export const PREPARATION = /token|auth|credential|secret|config|setting|client|blockhash|nonce|session/i;
+export const PREPARATION =
+  /token|auth|credential|secret|config|setting|client|blockhash|nonce|session|health|^(?:is|was|check)(?:cancel|abort|shut|stop|paus|online|connected|enabled)/i;
 
 export const LOGGING =
   /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*)$/;
@@ -151,7 +152,7 @@ export const TELEMETRY = /telemetry|analytics|metrics|tracing|heartbeat|beacon/i
 export const LOGGER = /^(?:log|logger|[a-z]\w*Logger)$/;
 
 export const GENERATOR_NAME =
-  /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID))$/;
+  /^(?:uuid(?:v?[47])?|randomUUID|nanoid|ulid|cuid|(?:generate|random|new)(?:Unique)?(?:Id|Uuid|UUID|IdempotencyKey))$/;
 
 /** Among generators, those that give a time, and those that give the time of day. */
 export const CLOCK = /Date|now|dayjs|moment/;

@@ -31,7 +31,9 @@ export function withCasts(node: Node): Node {
 /** The name that a function is declared with, or assigned to. */
 export function functionName(fn: FunctionNode): string | undefined {
   if (fn.id) return fn.id.name;
-  const { parent } = withCasts(fn);
+  const holder = withCasts(fn).parent;
+  const parent =
+    holder?.type === 'CallExpression' && lastName(holder.callee) === 'useCallback' ? holder.parent : holder;
   switch (parent?.type) {
     case 'VariableDeclarator':
       return lastName(parent.id);

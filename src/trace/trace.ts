@@ -82,6 +82,8 @@ export interface Effect extends Description {
   /** How many events came before it. */
   readonly time: number;
   readonly answersOverHttp: boolean;
+  /** Nothing is known of how its callee fails. */
+  readonly isOpen: boolean;
   /** An error status comes back as a result, and is not thrown. */
   readonly resolvesWithStatus: boolean;
   /** The same for calls that fail with the same errors. Undefined where a client's settings have a say. */

@@ -33,6 +33,13 @@ function typeNameOf(value: Value): string {
   return value.kind === 'unknown' ? (value.member ?? value.access?.calls?.name ?? '') : '';
 }
 
+/** As a result, "pending" is a third outcome. As a stored status it may put the work back in line. */
+function isStillOpen([name, value]: [string, Value]): boolean {
+  return name === 'pending'
+    ? truthOf(value) === true
+    : STATUS_FIELD.test(name) && /^(?:pending|processing|in[_-]?flight)/i.test(stringOf(value) ?? '');
+}
+
 /** Whether an event says, by a name, a flag or its wording, that the write may have happened. */
 export function saysUnknown({ kind, name, values }: Event): boolean {
   if (kind === 'compare' || kind === 'escape' || kind === 'caught') return false;
@@ -41,6 +48,7 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
   const saysSo = ([field, value]: [string, Value]): boolean =>
     CERTAINTY_FLAG.test(field) ? truthOf(value) !== true : UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false;
   if (fieldsIn(values).some(saysSo)) return true;
+  if (kind === 'return' && fieldsIn(values).some(isStillOpen)) return true;
   const placeholders = new Set(
     fieldsIn(values).flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
   );
@@ -117,7 +125,7 @@ export function storesFailure({ kind, name, values }: Event): boolean {
   if (kind !== 'call' || /toast|alert|notif|track|capture|emit|json|send/i.test(name)) return false;
   return (
     /^mark\w*(?:Fail|Error)/.test(last) ||
-    (/^(?:set|update|mark)/.test(last) && values.some(isFailedWord)) ||
+    (/^(?:set|update|mark|finish|finali[sz]e|settle|transition)/.test(last) && values.some(isFailedWord)) ||
     fieldsIn(values).some(isFailedField) ||
     values.some((value) => SETS_FAILED.test(textWithHoles(value)))
   );

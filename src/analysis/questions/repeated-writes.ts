@@ -2,7 +2,7 @@ import { VERDICT, VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect, Event } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
-import { collect, componentsOf, stringOf } from '../../trace/values/inspect.js';
+import { collect, propertyOf, stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
@@ -84,9 +84,7 @@ function testOfUnknown({ trace, second }: Repeat): Event | undefined {
   // A result may also say so in a field that nothing looks at.
   const returnsUnknown = ({ kind, values: [result] }: Event): boolean =>
     kind === 'return' &&
-    result?.kind === 'object' &&
-    !result.failure &&
-    componentsOf(result).some((value) => VERDICT_UNKNOWN.test(stringOf(value) ?? ''));
+    ['status', 'state', 'outcome'].some((name) => VERDICT_UNKNOWN.test(stringOf(propertyOf(result, name)) ?? ''));
   const events = trace.events.slice(0, second.time);
   return events.findLast(isUnknown) ?? events.findLast(returnsUnknown);
 }

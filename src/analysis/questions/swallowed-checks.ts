@@ -31,7 +31,7 @@ function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefine
   const later = trace.first ? trace.effects.slice(trace.effects.indexOf(trace.first)) : [];
   // A retry may make the look-up again, and go by that answer.
   const isCheckedAgain = (write: Effect): boolean =>
-    lookupsGuarding(write, trace, Origin.Check).some(({ route }) => route === lookup.route);
+    lookupsGuarding(write, trace, Origin.Check).some(({ place }) => place.node === lookup.place.node);
   return later.find(
     (each) =>
       each.kind === 'write' &&

@@ -63,7 +63,12 @@ function reachOfWrapper(file: LintedFile, call: CallNode): number {
 function isHandedWork(file: LintedFile, call: CallNode): boolean {
   if (carriesRequest(call) && !call.arguments.some(isFunction)) return nameOf(call) !== 'fetch';
   if (!passesWork(file, call)) return false;
-  return POLICY_METHOD.test(lastName(call.callee)) || !findNode(call.callee, ({ type }) => type === 'CallExpression');
+  const isCurried = call.callee.type === 'CallExpression' && call.callee.callee.type === 'Identifier';
+  return (
+    isCurried ||
+    POLICY_METHOD.test(lastName(call.callee)) ||
+    !findNode(call.callee, ({ type }) => type === 'CallExpression')
+  );
 }
 
 export function helperCalls(file: LintedFile): HelperCall[] {

@@ -8,7 +8,7 @@ import { demand } from '../../trace/values/demand.js';
 import { Origin, type Scope, type Value } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import type { Site } from '../site.js';
-import { carriesRequest, isAwaited, nameOf, soundsLikeWrite } from './signs.js';
+import { isAwaited, nameOf, soundsLikeWrite } from './signs.js';
 
 /** The code in which one key may serve different actions. */
 
@@ -49,16 +49,21 @@ function demanded(value: Value, { run }: Scope): Value {
 
 function sitesForKey(file: LintedFile, key: Node): Site[] {
   const { inventory, sites } = file;
-  const iteration = nodesBetween(key, undefined).find(isIteration);
+  // The innermost may be a retry, with the items around it.
+  const iterations = nodesBetween(key, undefined).filter(isIteration).slice(0, 2);
   const fn = enclosingFunction(key);
   const origins = file.peek(key, (scope) => demanded(evaluate(key, scope), scope).origins) ?? Origin.Input;
   const mayOutliveCall = !(origins & (Origin.Input | Origin.Lookup | Origin.Answer));
   const loops =
-    fn && !iteration
+    fn && iterations.length === 0
       ? inventory.loops.filter((loop) => enclosingFunction(loop) === fn && loop.range[0] > key.range[0])
       : [];
+  // A helper that is handed its key may be handed the same one for each item.
+  const callingLoops = (fn && !mayOutliveCall ? inventory.callersOf(fn).slice(0, MAX_CALLERS) : []).flatMap(
+    (call) => enclosing(call, isIteration) ?? [],
+  );
   const isDefault = !fn || (fn.parent.type === 'MethodDefinition' && fn.parent.kind === 'constructor');
-  const users = isDefault ? inventory.calls.filter(carriesRequest) : [];
+  const users = isDefault ? inventory.calls.filter(soundsLikeWrite) : [];
   const sameCalls = fn
     ? inventory
         .callsIn(fn)
@@ -67,7 +72,7 @@ function sitesForKey(file: LintedFile, key: Node): Site[] {
     : [];
   const writesTwice = new Set(sameCalls).size < sameCalls.length;
   return [
-    ...[...(iteration ? [iteration] : []), ...loops, ...users].map((node) => sites.at(node)),
+    ...[...iterations, ...loops, ...callingLoops, ...users].map((node) => sites.at(node)),
     ...(fn && (mayOutliveCall || writesTwice) ? withCallers(file, fn).map((each) => sites.ofFunction(each)) : []),
   ];
 }

@@ -25,6 +25,9 @@ function maySwallow(file: LintedFile, lookup: CallNode, write: CallNode, fn: Fun
   if (nodesBetween(lookup, fn).some(catchesLookup)) return true;
   const [helper] = file.inventory.functionsNamed(localCalleeName(lookup));
   if (helper) return SWALLOWS.test(file.text(helper));
+  const isInjected = /^this\.[^.]+\.[^.]+$/.test(nameOf(lookup)) && !DATABASE.test(nameOf(lookup));
+  const method = isInjected ? file.resolve(lookup.callee) : undefined;
+  if (method?.kind === 'closure') return /\bcatch\b/.test(textOf(method.scope.frame.module, method.node));
   const source = file.inventory.importSourceOf(rootName(lookup.callee));
   if (source === undefined)
     return /\.ok\b|\berror\b/.test(file.module.text.slice(lookup.range[0] - 40, lookup.range[1] + 120));

@@ -62,7 +62,7 @@ function callsBack(file: LintedFile, from: FunctionNode, start: FunctionNode, de
   });
 }
 
-const HANDLES_FAILURE = /\bcatch\b|\.status|\.ok\b|\berr/;
+const HANDLES_FAILURE = /\bcatch\b|\.reject\b|\.status|\.ok\b|\berr/;
 
 function isRecursive(file: LintedFile, fn: FunctionNode): boolean {
   const name = functionName(fn);
@@ -128,7 +128,8 @@ function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly C
     const mentions = (node: Node): boolean => node.type === 'Identifier' && names.includes(node.name);
     const isCaught = (node: Node): boolean =>
       node.type === 'TryStatement' && contains(node.block, first) && !contains(node, second);
-    const mayBeSeen = names.length > 0 || nodesBetween(first, fn).some(isCaught);
+    const isCondition = /^(?:If|Logical|Unary)/.test(holder?.type ?? '');
+    const mayBeSeen = names.length > 0 || isCondition || nodesBetween(first, fn).some(isCaught);
     const isTested =
       tests.some((test) => findNode(test, mentions)) || (mayBeSeen && file.text(first) === file.text(second));
     return isTested && enclosingFunction(first) === fn;

@@ -13,6 +13,7 @@ import {
 } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
+import { declared } from './forms.js';
 
 /** What syntax alone says about a call. It only picks what is traced; it decides nothing. */
 
@@ -54,7 +55,7 @@ function openingText(node: Node): string {
   return node.type === 'Literal' ? String(node.value) : node.type === 'MemberExpression' ? lastName(node) : '';
 }
 
-const WRITING_TEXT = /^(?:POST|PUT)\b|^post$|^\s*mutation\b/;
+const WRITING_TEXT = /^(?:POST|PUT)\b|^[pP]ost$|^\s*mutation\b/;
 
 function steersRequest({ key, computed, value }: TSESTree.Property): boolean {
   const name = staticName(key, computed) ?? '';
@@ -63,8 +64,12 @@ function steersRequest({ key, computed, value }: TSESTree.Property): boolean {
     : name.length > 9 && /idempoten/i.test(name);
 }
 
+/** The constants that are worth looking up: a request's settings, or a document. */
+const NAMES_REQUEST = /(?:^i|I)nit$|[oO]ptions$|[oO]pts$|[cC]onfig$|[rR]equest$|^req$|[mM]utation$|^query$|^[A-Z_]+$/;
+
 function isRequestPart(argument: Node): boolean {
-  const node = unwrap(argument);
+  const written = unwrap(argument);
+  const node = written.type === 'Identifier' && NAMES_REQUEST.test(written.name) ? declared(written) : written;
   return node.type !== 'Identifier' && (hasProperty(node, steersRequest) || WRITING_TEXT.test(openingText(node)));
 }
 

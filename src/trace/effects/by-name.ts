@@ -41,7 +41,8 @@ export function describeByName(call: Call): Description | undefined {
   const { name, args, awaited } = call;
   const document = args[0] && effectOfGraphql(textWithHoles(args[0]));
   if (document === 'write') return describeWrite(call, 'request');
-  if (!awaited || document === 'converges') return undefined;
+  const isSentAndForgotten = call.run.statement === call.place.node && stakeOfName(name) && findKeyAmongArguments(call);
+  if (!(awaited || isSentAndForgotten) || document === 'converges') return undefined;
   if (document === 'read' || soundsLikeRead(name)) {
     return PREPARATION.test(name.slice(name.lastIndexOf('.') + 1)) ? undefined : describeLookup(call);
   }

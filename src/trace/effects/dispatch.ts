@@ -192,6 +192,7 @@ function demandReceiver(callee: Unknown, call: ExternalCall): void {
 
 function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run, libraries, chain, path } = call;
+  if (chain.name === 'useCallback' && live.args[0]) return live.args[0];
   demandReceiver(callee, call);
   const isHttp =
     libraries.some(({ http, clientRetries }) => http ?? clientRetries) && (call.source !== GLOBALS || path === 'fetch');

@@ -1,9 +1,9 @@
 import { promise } from '../language/promises.js';
 import { assumptionsOn } from '../path.js';
 import type { Description, Effect } from '../trace.js';
-import { accessFrom, hash, mix, routeOf, UNDEFINED, unknown } from '../values/create.js';
+import { accessFrom, hash, mix, routeOf, TRUE, UNDEFINED, unknown } from '../values/create.js';
 import { demand, demandTest, needsDetails } from '../values/demand.js';
-import { atomsIn, textsIn } from '../values/inspect.js';
+import { atomsIn, propertyOf, textsIn } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../values/types.js';
 import { answerOf, failedCall, failureFormOf, type Circumstances } from './samples.js';
 
@@ -47,6 +47,9 @@ function resultOf({ kind, label, payload }: Description, call: Call, access: Acc
   });
 }
 
+const asksForDryRun = (part: Value): boolean =>
+  (propertyOf(part, 'dryRun') ?? propertyOf(part, 'dry_run'))?.id === TRUE.id;
+
 /** Records a write or a look-up, and gives its result: a failure, if the scenario says so. */
 export function perform(description: Description, call: Call, circumstances: Circumstances, access?: Access): Value {
   const { run, place } = call;
@@ -58,7 +61,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
       : result;
   };
   const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
-  if (run.detached || !run.state) return succeed();
+  if (run.detached || !run.state || description.payload.some(asksForDryRun)) return succeed();
 
   if (description.key && needsDetails(call)) demand(run, description.key.value);
   const { path } = run.state;
@@ -71,6 +74,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
     repeaters: run.repeaters,
     time: trace.events.length,
     answersOverHttp,
+    isOpen: circumstances.open === true,
     resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
     failureForm: failureFormOf(circumstances),
   };

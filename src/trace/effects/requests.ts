@@ -189,7 +189,7 @@ function freshAddress({ url }: Request): Key | undefined {
   return fresh && { value: fresh, place: undefined };
 }
 
-/** A header such as `webhook-id`, by which a receiver can tell a delivery that it has had. */
+/** A header such as `webhook-id`, or a precondition, by which a receiver can refuse what it has had. */
 function namesDelivery(settings: readonly Value[]): boolean {
   return objectsIn(settings, 2).some(({ props }) => [...props.keys()].some((name) => DELIVERY_HEADER.test(name)));
 }

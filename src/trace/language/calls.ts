@@ -175,7 +175,7 @@ export function callValue(run: Run, callee: Value, args: readonly Value[], place
 }
 
 function evaluateCompilerHelper(node: TSESTree.CallExpression, name: string, scope: Scope): Value | undefined {
-  const [first, , , fourth] = node.arguments;
+  const [first, second, , fourth] = node.arguments;
   if (!first) return undefined;
   if (name === 'require') {
     const source = stringOf(evaluate(first, scope));
@@ -183,9 +183,9 @@ function evaluateCompilerHelper(node: TSESTree.CallExpression, name: string, sco
   }
   if (INTEROP.test(name)) return evaluate(first, scope);
   const body = name === '__awaiter' && fourth ? evaluate(fourth, scope) : undefined;
-  return body && isCallable(body)
-    ? callValue(scope.run, body, [], placeOf(node, scope), evaluate(first, scope))
-    : undefined;
+  if (!body || !isCallable(body)) return undefined;
+  const { values } = elementsOf(scope.run, evaluate(second!, scope));
+  return callValue(scope.run, body, values, placeOf(node, scope), evaluate(first, scope));
 }
 
 export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaited: boolean): Value {

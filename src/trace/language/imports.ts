@@ -7,6 +7,7 @@ import { Origin, type Cell, type Namespace, type Unknown, type Value } from '../
 import { evaluate } from './expressions.js';
 import { getMember } from './members.js';
 import { lookup, moduleScope } from './scopes.js';
+import { applySetups } from './setups.js';
 
 /** An export of a package, or of a file that cannot be read. */
 export function external(source: string, path: string): Unknown {
@@ -32,7 +33,10 @@ function findExport(run: Run, from: SourceModule, name: string): Value | undefin
     if (entry.kind === 'forwarded') cell.value = importValue(run, module, entry.source, entry.imported);
     else if ('id' in entry.node && entry.node.id?.type === 'Identifier' && entry.node.type.endsWith('Declaration')) {
       cell.value = lookup(entry.node.id.name, scope);
-    } else cell.value = evaluate(entry.node, scope);
+    } else {
+      cell.value = evaluate(entry.node, scope);
+      applySetups(`exports.${name}`, cell, scope);
+    }
   };
   return run.read(run.remember(EXPORTS, `${name}\n${module.path}`, () => lazyCell(compute)));
 }

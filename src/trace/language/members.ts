@@ -4,7 +4,7 @@ import { matches } from '../../catalog/patterns.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
 import { Topic, type Run } from '../run.js';
 import { isNullish, mapOptions, oneOf, optionsOf } from '../values/choices.js';
-import { ABSENT, cell, constant, derive, hash, mix, named, UNDEFINED, unknown } from '../values/create.js';
+import { ABSENT, bool, cell, constant, derive, hash, mix, named, UNDEFINED, unknown } from '../values/create.js';
 import { Origin, type Access, type Cell, type Obj, type Place, type Unknown, type Value } from '../values/types.js';
 import { inheritedMember, staticMember } from './classes.js';
 import { exportedValue } from './imports.js';
@@ -43,6 +43,11 @@ export function contextValue(run: Run, id: number, origins: number, details: Par
 function memberOfUnknown(run: Run, owner: Unknown, name: string, made?: Place): Value {
   if (name === 'NODE_ENV') return constant('production');
   if (name === 'default' && owner.access?.path === 'default') return owner;
+  // The code's own controller is what ends a call that takes too long.
+  if (name === 'aborted' && run.watching && owner.access?.path === 'AbortController().signal') {
+    run.trace.readFailure = true;
+    return bool(run.scenario.sample?.kind === 'timeout');
+  }
   const details = { parts: [owner], member: name, atom: true, made, access: extend(owner, name) };
   return contextValue(run, mix(owner.id, hash(name)), owner.origins, details);
 }
@@ -139,7 +144,9 @@ export function setMember(run: Run, target: Value, name: string, value: Value, p
     if (owner.kind !== 'object') continue;
     const key = propertyName(owner, name);
     if (owner.instance && !owner.props.has(key)) inheritedMember(run, owner, key);
-    if (!owner.props.has(key)) owner.props.set(key, cell(ABSENT));
+    // A branch that does not assign it may have it from what was spread in.
+    const mayHaveIt = owner.hidden.length > 0 && (owner.shape === 'plain' || owner.shape === 'headers');
+    if (!owner.props.has(key)) owner.props.set(key, cell(mayHaveIt ? missingMember(run, owner, name) : ABSENT));
     run.write(owner.props.get(key)!, value, place);
   }
 }
