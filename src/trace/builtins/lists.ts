@@ -114,6 +114,10 @@ export function callOnList(list: Obj, name: string, call: Call): Value {
       exact ? FALSE : undecided(),
     );
   }
+  if (name === 'shift' && exact && values.every(({ kind }) => kind === 'constant')) {
+    [...list.props.keys()].forEach((key, index) => setMember(run, list, key, values[index + 1] ?? ABSENT, place));
+    return values[0] ?? UNDEFINED;
+  }
   if (name === 'shift' || name === 'pop' || name === 'splice') {
     list.hidden.push(derive('taken', [], { id: run.newId() }));
     return derive(name, [freeze(run, list)], { atom: true });

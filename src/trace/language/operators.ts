@@ -114,9 +114,8 @@ export function isInstance(run: Run, value: Value, type: Value): Value {
 }
 
 function hasProperty(run: Run, key: Value, owner: Value): Value {
-  const name = stringOf(key);
-  if (name === undefined) return derive('in', [key, owner]);
-  const member = getMember(run, owner, name);
+  if (key.kind !== 'constant') return derive('in', [key, owner]);
+  const member = getMember(run, owner, String(key.value));
   return mapOptions(member, (each) =>
     each.kind === 'constant' ? bool(each.value !== undefined) : each.kind === 'unknown' ? each : TRUE,
   );

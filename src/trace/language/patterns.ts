@@ -1,6 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { boundNames, staticName, type FunctionNode, type Node } from '../../syntax/nodes.js';
-import { mapOptions } from '../values/choices.js';
+import { boundNames, lastName, staticName, type FunctionNode, type Node } from '../../syntax/nodes.js';
+import { mapOptions, whenTruthy } from '../values/choices.js';
 import { array, derive, named, object, placeOf, UNDEFINED, cell } from '../values/create.js';
 import { Origin, type Scope, type Value } from '../values/types.js';
 import { annotated, typeOf } from './annotations.js';
@@ -84,9 +84,26 @@ export function parametersOf(fn: FunctionNode): readonly Node[] {
   return first?.type === 'Identifier' && first.name === 'this' ? fn.params.slice(1) : fn.params;
 }
 
+const KEY = /key$/i;
+
+/** What a caller hands over as a key is there, unless it only passes on a key field that may itself be missing. */
+export function givenAs(name: string, value: Value): Value {
+  const isOwnData = value.kind === 'unknown' && value.origins === Origin.Input && !KEY.test(value.member ?? '');
+  return isOwnData && KEY.test(name) ? whenTruthy(value) : value;
+}
+
 export function bindParameters(fn: FunctionNode, args: readonly Value[], scope: Scope): void {
   parametersOf(fn).forEach((parameter, index) => {
-    if (parameter.type !== 'RestElement') bindPattern(parameter, args[index] ?? UNDEFINED, scope, define);
+    if (parameter.type !== 'RestElement')
+      bindPattern(
+        parameter,
+        givenAs(
+          lastName(parameter.type === 'AssignmentPattern' ? parameter.left : parameter),
+          args[index] ?? UNDEFINED,
+        ),
+        scope,
+        define,
+      );
     else bindPattern(parameter.argument, array(scope.run, args.slice(index)), scope, define);
   });
 }

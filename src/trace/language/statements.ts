@@ -44,10 +44,11 @@ function declare({ kind, declarations }: TSESTree.VariableDeclaration, scope: Sc
   }
 }
 
-/** `if (!found) throw …` needs the look-up's result to go on. It is no check for an earlier attempt. */
+/** `if (!found) throw new …` needs the look-up's result to go on. It is no check for an earlier attempt. */
 function isPrecondition({ test, consequent }: TSESTree.IfStatement): boolean {
   const last = consequent.type === 'BlockStatement' ? consequent.body.at(-1) : consequent;
-  return last?.type === 'ThrowStatement' && test.type === 'UnaryExpression' && test.operator === '!';
+  const throwsItsOwn = last?.type === 'ThrowStatement' && last.argument.type !== 'Identifier';
+  return throwsItsOwn && test.type === 'UnaryExpression' && test.operator === '!';
 }
 
 /** After a call that resolves with its error, `if (error)` is the handler. */

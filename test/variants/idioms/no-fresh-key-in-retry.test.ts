@@ -106,4 +106,21 @@ tellsApart(RULE, {
           } catch {}
         }
       }`,
+  'a key that the caller gives in options': `
+      import pRetry from 'p-retry';
+      const send = (p: P, o: { idempotencyKey?: string } = {}) =>
+        gw.createPayment(p, { idempotencyKey: o.idempotencyKey ?? crypto.randomUUID() });
+    - export const go = (p: P) => pRetry(() => send(p));
+    + export const go = (p: P) => pRetry(() => send(p, { idempotencyKey: p.id }));`,
+  'a key that the caller must be given': `
+      import pRetry from 'p-retry';
+      const send = (p: P, key?: string) => gw.createPayment(p, { idempotencyKey: key ?? crypto.randomUUID() });
+    - export const go = (p: P, key?: string) => pRetry(() => send(p, key));
+    + export const go = (p: P, key: string) => pRetry(() => send(p, key));`,
+  'a default that the caller overrides': `
+      import pRetry from 'p-retry';
+      const send = ({ amount, idempotencyKey = crypto.randomUUID() }: any) =>
+        gw.createPayment({ amount }, { idempotencyKey });
+    - export const go = (p: P) => pRetry(() => send({ amount: p.amount }));
+    + export const go = (p: P) => pRetry(() => send({ amount: p.amount, idempotencyKey: p.invoiceNumber }));`,
 });

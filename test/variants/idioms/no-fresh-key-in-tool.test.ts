@@ -26,4 +26,9 @@ tellsApart(RULE, {
     -   handler: async (a: any) => pay.createRefund({ id: a.id }, { idempotencyKey: crypto.randomUUID() }),
     +   handler: async (a: any) => pay.createRefund({ id: a.id }, { idempotencyKey: a.id }),
       };`,
+  'a fallback that the tool overrides': `
+      import { tool } from 'ai';
+      const send = (p: P, key?: string) => gw.createPayment(p, { idempotencyKey: key ?? crypto.randomUUID() });
+    - export const t = tool({ description: 'x', inputSchema, execute: (a) => send(a) });
+    + export const t = tool({ description: 'x', inputSchema, execute: (a) => send(a, a.invoiceId) });`,
 });

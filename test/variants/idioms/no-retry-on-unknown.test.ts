@@ -26,4 +26,20 @@ tellsApart(RULE, {
     +     if (r.ok || r.outcome === 'unknown') return r;
         }
       }`,
+  'an outcome that says maybe': `
+      async function attempt(p: P) {
+        try {
+          await gw.createCharge(p);
+          return { kind: 'sent' as const };
+        } catch (e: any) {
+          return e.status < 500 ? { kind: 'refused' as const } : { kind: 'maybe-sent' as const };
+        }
+      }
+      export async function go(p: P) {
+        for (let i = 0; i < 3; i++) {
+          const r = await attempt(p);
+    -     if (r.kind === 'sent') return r;
+    +     if (r.kind !== 'refused') return r;
+        }
+      }`,
 });

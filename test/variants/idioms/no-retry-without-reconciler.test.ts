@@ -264,6 +264,48 @@ tellsApart(RULE, {
     +     shop.createOrder(o).then(undefined, (e: any) => (n && e.status === 429 ? run(n - 1) : Promise.reject(e)));
         return run(3);
       }`,
+  'the same text in another format': `
+      export async function say(bot: any, id: string, text: string) {
+        try {
+          await bot.sendMessage(id, text, { parse_mode: 'MarkdownV2' });
+        } catch (e: any) {
+    +     if (e.status !== 400) throw e;
+          await bot.sendMessage(id, text, { parse_mode: 'HTML' });
+        }
+      }`,
+  'the same text cut short': `
+      export async function say(gh: any, n: number, body: string) {
+        try {
+          await gh.createComment({ n, body });
+        } catch (e: any) {
+    +     if (e.status !== 422) throw e;
+          await gh.createComment({ n, body: body.slice(0, 60000) + '\\n\\n(truncated)' });
+        }
+      }`,
+  'a list of delays that is used up': `
+      async function run(f: any, given: number[]) {
+        const delays = [...given];
+        for (;;) {
+          try {
+            return await f();
+          } catch (e) {
+            const d = delays.shift();
+            if (d === undefined) throw e;
+            await sleep(d);
+          }
+        }
+      }
+    - export const a = (o: O) => run(() => shop.createOrder(o), [1, 2]);
+    + export const a = (o: O) => run(() => shop.createOrder(o), []);`,
+  'a table of statuses': `
+    - const RETRY = { 429: 1000, 500: 100 };
+    + const RETRY = { 429: 1000 };
+      export async function go(b: string) {
+        for (let i = 0; i < 3; i++) {
+          const r = await fetch('/orders', { method: 'POST', body: b });
+          if (!(r.status in RETRY)) return r;
+        }
+      }`,
 });
 
 reports(RULE, {
@@ -346,6 +388,38 @@ spares(RULE, {
           try {
             return await fetch(\`\${API}/notes\`, { method: 'POST', headers: { 'If-Match': o.etag }, body: o.body });
           } catch {}
+        }
+      }`,
+  'a look-up whose name does not say so': `
+      export async function go(o: O) {
+        for (let i = 0; i < 3; i++) {
+          try {
+            return await shop.createOrder(o);
+          } catch {
+            const landed = await shop.orderByReference(o.ref);
+            if (landed) return landed;
+          }
+        }
+      }`,
+  'a look-up that leads to a rethrow': `
+      export async function go(o: O) {
+        for (let i = 0; i < 3; i++) {
+          try {
+            return await shop.createOrder(o);
+          } catch (e) {
+            const absent = (await shop.findOrder(o.ref)) === null;
+            if (!absent) throw e;
+          }
+        }
+      }`,
+  'a question to a person': `
+      export async function go(o: O) {
+        for (;;) {
+          try {
+            return await shop.createOrder(o);
+          } catch (e) {
+            if (!(await confirm('It may have gone through. Send again?'))) throw e;
+          }
         }
       }`,
 });
