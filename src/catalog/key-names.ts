@@ -29,7 +29,7 @@ export function isKeySpelling(normalized: string): boolean {
 
 /** Fields on which a server may deduplicate, though nothing at the call says so. */
 export const POSSIBLE_KEY =
-  /^(?:_?id|uuid|identifier|external_?(?:id|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id)$/i;
+  /^(?:_?id|uuid|identifier|external_?(?:id|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id|(?:customer|client|merchant|partner|unique|external)_?(?:transaction|txn|order|request|payment|transfer)_?(?:id|ref\w*|no))$/i;
 
 export const DELIVERY_HEADER =
   /^(?:[\w-]+-)?(?:webhook|svix|delivery|event|message)-id$|-delivery$|^if-(?:none-)?match$/i;

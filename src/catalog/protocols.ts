@@ -12,7 +12,7 @@ const HARMLESS_VERBS = new Set(
   verify siteverify check convert oauth auth authenticate login logout signin refresh generate predict tokenize speech tts
   stt analyze analyse classify extract scrape parse detect resolve simulate calculate evaluate describe info health ping
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
-  remove update upsert set unsubscribe subscribe archive ack stop enable disable track capture collect ingest
+  remove update upsert set unset unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
   clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream`.split(
     /\s+/,
@@ -54,21 +54,22 @@ export function postIsHarmless(url: string): boolean {
 }
 
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
-const STAGING = /^(?:upload|media|file|attachment|asset|blob|image|photo|session|container|ipfs|rate)$/;
+const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate)$/;
 /** What is added to a set, or only counted. */
 const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
-const INBOX = /hooks?\b|\b(?:topics|queues|channels|triggers)\//i;
+/** Collections whose items are posted to, and not updated, by a POST. */
+const INBOXES = /^(?:topics|queues|channels|triggers)$/;
 
 /** Whether a POST that counts as a write may well only prepare another, or change something that exists. */
 export function postMayBeHarmless(url: string): boolean {
   const path = pathOf(url).replace(/\/$/, '');
   const words = wordsOf(segmentsOf(url).at(-1) ?? '');
   const last = words.at(-1);
-  if (last === undefined || INBOX.test(url)) return false;
+  if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
-  if (path.endsWith(`/${HOLE}`)) return isCollection;
-  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload/i.test(url)) return true;
+  if (path.endsWith(`/${HOLE}`)) return isCollection && !INBOXES.test(last);
+  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\//i.test(url)) return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);

@@ -35,7 +35,7 @@ const CONVERGING_VERBS = set(`update set put patch upsert delete remove cancel a
   clear close revoke save sync`);
 
 const MODEL_RECEIVER = /^(?:anthropic|claude|openai|llm|ai|model|groq|gemini|mistral|bedrock)$/;
-const OWN_STORE = /[a-z](?:Service|Repository|Repo|Model|Dao|Store)_?$/;
+const OWN_STORE = /[a-z](?:Service|Repository|Repo|Model|Dao|Store)_?$|^[A-Z][a-z]\w*[^s]$/;
 const LOCAL_RECEIVER =
   /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter)$/i;
 
@@ -53,7 +53,11 @@ export function stakeOfWords(words: readonly string[]): Stake | undefined {
 }
 
 export function speaksOfWriting(word: string): boolean {
-  return WRITE_VERBS.has(word) || /^(?:forward|resend|run|trigger)$/.test(word) || stakeOfWords([word]) !== undefined;
+  return (
+    WRITE_VERBS.has(word) ||
+    /^(?:forward|resend|run|trigger|start|new|copy|log|buy|sell|invite|notify)$/.test(word) ||
+    stakeOfWords([word]) !== undefined
+  );
 }
 
 function withoutQualifier(words: readonly string[]): readonly string[] {
@@ -184,5 +188,9 @@ export const DECLINE = /declin|conflict|insufficient|card_?error|\b40[29]\b/i;
 export const SIGNS_TRANSACTION = /(?:^|\.)sign\w*(?:Tx|Transaction)s?$|Transaction\.(?:deserialize|from)$/i;
 /** Webhooks are delivered at least once by convention, and their receivers expect doubles. */
 export const DELIVERS_WEBHOOK = /webhook/i;
+/** Writes for which asking again is the normal remedy: a sign-in link, a payment that has yet to be confirmed. */
+export const ASKED_FOR_AGAIN = /log_?in|sign_?in|verif|confirmation|password|magic|otp|Intents?\.create/i;
+/** The source of a failed tool result, which shows that a model reads it. */
+export const TOOL_ERROR = /\bisError: *true/;
 export const CONNECTION_TEST =
   /^(?:test|check|verify|validate|probe|ping)\w*(?:connect|integration|config|setting|credential|smtp|webhook|endpoint|health)|^(?:send)?test|healthcheck|^ping$/i;

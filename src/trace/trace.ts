@@ -38,6 +38,7 @@ export interface Repeater {
   readonly trusted?: boolean;
   readonly client?: { retry: ClientRetry | undefined; optedIn: boolean; methods: Place | undefined };
   readonly engine?: JobEngine;
+  readonly toolName?: string | undefined;
 }
 
 /** What a call does, as far as its arguments and the catalog tell. */

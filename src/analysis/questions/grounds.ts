@@ -1,10 +1,17 @@
-import { CONNECTION_TEST, SIGNS_TRANSACTION } from '../../catalog/vocabulary.js';
+import {
+  ASKED_FOR_AGAIN,
+  CONNECTION_TEST,
+  SIGNS_TRANSACTION,
+  speaksOfWriting,
+  TOOL_ERROR,
+  wordsOf,
+} from '../../catalog/vocabulary.js';
 import { textOf } from '../../modules/source-module.js';
 import type { Node } from '../../syntax/nodes.js';
 import { findNode } from '../../syntax/walk.js';
 import type { Effect, Event, Trace } from '../../trace/trace.js';
 import { originsOf } from '../../trace/values/choices.js';
-import { propertyOf, textsIn } from '../../trace/values/inspect.js';
+import { textsIn } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import { functionNamesAround, isInSite, stackOf } from '../places.js';
 import { isDoubtfulWrite } from '../repeats.js';
@@ -32,13 +39,25 @@ function isTimed({ hasDeadline, place }: Effect): boolean {
   return hasDeadline === true && stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
 }
 
+/** A write by its method alone. */
+const isBarePost = ({ evidence, namesRecord }: Effect): boolean => evidence === 'request' && !namesRecord;
+
+/** Tools post for many reasons. The tool's name says whether this one makes something. */
+function isMeantToWrite(write: Effect): boolean {
+  let tool = write.repeaters;
+  while (tool && tool.kind !== 'tool') tool = tool.outer;
+  const names = tool?.toolName === undefined ? functionNamesAround(write.place) : [tool.toolName];
+  return !isBarePost(write) || names.length === 0 || names.flatMap(wordsOf).some(speaksOfWriting);
+}
+
 function hasDeadline(site: Site, { first, raced }: Trace, handling: Handling): boolean {
   const write = first!;
   // A deadline is just as common on a helper that posts anything anywhere.
-  const isAnyPost = write.isAnonymous
+  const isGuess = write.evidence === 'name' || isBarePost(write);
+  const isAnyWrite = write.isAnonymous
     ? write.payload[0]!.origins & Origin.Input
-    : write.evidence === 'request' && !write.namesRecord && !isInSite(site, handling.caught.place);
-  return !isAnyPost && (raced || isTimed(write) || testsForTimeout(handling));
+    : isGuess && !isInSite(site, handling.caught.place);
+  return !isAnyWrite && (raced || isTimed(write) || testsForTimeout(handling));
 }
 
 /** An answer that is then signed is only the draft of a transaction. */
@@ -48,13 +67,15 @@ function onlyDrafts(site: Site, write: Effect): boolean {
   return write.evidence === 'request' && site.after(write).events.some(signsAnswer);
 }
 
-function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event }: Finding): boolean {
+function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event, spot }: Finding): boolean {
   const write = trace.first!;
   const result = form === 'return' ? event.values[0]! : undefined;
-  if (site.kind === 'tool' || propertyOf(result, 'isError')) return true;
+  const answersModel = result && TOOL_ERROR.test(textOf(spot.frame.module, spot.node));
+  if (site.kind === 'tool' || answersModel) return isMeantToWrite(write);
   if (write.stake === 'database') return false;
   if (form === 'undo' || trace.repeats.length > 0) return true;
-  if (result && isErrorResponse(result)) return false;
+  if ((result && isErrorResponse(result)) || (write.stake !== 'money' && ASKED_FOR_AGAIN.test(write.label)))
+    return false;
   return write.stake === 'money' || hasDeadline(site, trace, handling);
 }
 

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { LOGGING, stakeOfName, TIDYING, UNDO } from '../../catalog/vocabulary.js';
+import { LOGGING, stakeOfName, TIDYING, TOOL_ERROR, UNDO } from '../../catalog/vocabulary.js';
 import { statementsOf } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/functions.js';
 import { boundNames, isFunction, lastName, unwrap, type CallNode, type Node } from '../../syntax/nodes.js';
@@ -79,7 +79,7 @@ function givesVerdict(file: LintedFile, handler: Node): boolean {
 function withGround(file: LintedFile, { attempt, handler }: Guarded, writes: readonly CallNode[]): readonly CallNode[] {
   const { inventory } = file;
   const handling = handler ? file.text(handler) : '';
-  if (handling.includes('isError:') || (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))))
+  if (TOOL_ERROR.test(handling) || (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))))
     return writes;
   const isTimed = DEADLINE.test(handling) || DEADLINE.test(file.text(attempt));
   return writes.filter((call) => {

@@ -62,7 +62,12 @@ function toolByShape(node: Node): Found[] {
   const children = fieldsOf(node);
   const has = (pattern: RegExp): boolean => children.some(([name]) => pattern.test(name));
   const isNamed = has(/^(?:name|id)$/) || has(/^inputSchema$/) || node.parent?.type === 'Property';
-  if (!isNamed || !has(/^(?:description|annotations)$/) || !has(SCHEMA) || has(/^(?:method|path|command|url)$/))
+  if (
+    !isNamed ||
+    !has(/^(?:description|annotations)$/) ||
+    !has(SCHEMA) ||
+    has(/^(?:method|path|command|url|resolve|subscribe)$/)
+  )
     return [];
   const functions = children.filter(
     ([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))),
@@ -186,7 +191,7 @@ export function toolsIn(file: LintedFile): Tool[] {
     if (isFunction(body) && hints.length === 0 && !holdsWrite(file, body)) return [];
     const start = (scope: Scope): void => {
       const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
-      if (handler) runTool(scope.run, handler);
+      if (handler) runTool(scope.run, handler, name);
     };
     return [
       {

@@ -100,7 +100,9 @@ function requestOf(call: ExternalCall, library: Library, client: HttpClient): Re
     // As in `client.api(path).post(body)`.
     const address =
       first.kind === 'object' || call.args.length === 0
-        ? earlier.map(({ args }) => args[0]).find((arg) => arg && textWithHoles(arg).includes('/'))
+        ? earlier
+            .map(({ args }) => args[0])
+            .find((arg) => arg && optionsOf(arg).some((each) => textWithHoles(each).includes('/')))
         : undefined;
     const body = address ? first : bodyFirst ? (second ?? UNDEFINED) : bodyIn(settings);
     return { library, method: own.name.toUpperCase(), url: address ?? first, body, settings };

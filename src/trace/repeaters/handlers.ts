@@ -41,11 +41,11 @@ function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>):
 }
 
 /** A model calls the tool. Whatever comes of the call under test, it calls again with the same input. */
-export function runTool(run: Run, handler: Handler): void {
+export function runTool(run: Run, handler: Handler, toolName: string | undefined): void {
   const { body, self, place, name } = handler;
   const inputs = new Map<number, Value>();
   for (let pass = 1; pass === 1 || (pass === 2 && run.watching); pass++) {
-    run.repeating({ kind: 'tool', place, name, pass }, () => {
+    run.repeating({ kind: 'tool', place, name, pass, toolName }, () => {
       const result = run.attempt(
         () => awaitValue(run, callValue(run, body, toolArguments(handler, run, inputs), place, self)),
         (error) => error,
