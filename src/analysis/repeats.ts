@@ -1,5 +1,12 @@
 import { answered, OTHER_SHAPES, RESET, TIMEOUT, type Sample } from '../catalog/failures.js';
-import { ALREADY_EXISTS, DELIVERS_WEBHOOK, nounsOf, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../catalog/vocabulary.js';
+import {
+  ALREADY_EXISTS,
+  DELIVERS_WEBHOOK,
+  nounsOf,
+  PREPARATION,
+  QUALIFIES,
+  SPEAKS_OF_EXISTENCE,
+} from '../catalog/vocabulary.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, lastName, type Node } from '../syntax/nodes.js';
 import { ancestorsOf, findNode } from '../syntax/walk.js';
@@ -65,6 +72,17 @@ function hangsOnCaller(first: Effect, second: Effect): boolean {
   );
 }
 
+/** Whether the repeat hangs on a question, put after the failure to code that cannot be read. It may be a look-up. */
+function mayBeChecked(first: Effect, second: Effect, { events }: Trace): boolean {
+  const isQuestion = (value: Value): boolean => {
+    const call =
+      value.kind === 'unknown' && value.atom && !(value.origins & Origin.Failure) ? value.access?.calls : undefined;
+    if (!call || call.args.length === 0 || PREPARATION.test(call.name)) return false;
+    return events.some(({ kind, place }) => kind === 'escape' && place.node === call.place.node);
+  };
+  return collect(testsOn(second.path, first.path), isQuestion, influencesOn).length > 0;
+}
+
 /** Whether a write without a key may well be safe to repeat all the same. Only `strict` reports those. */
 export function isDoubtfulWrite({ mayHaveKey, mayBeHarmless, stake, isAnonymous, place }: Effect): boolean {
   if (mayHaveKey || mayBeHarmless || stake === 'queue') return true;
@@ -83,7 +101,11 @@ function repeatAfter(site: Site, write: Effect, sample: Sample): Repeat | undefi
   const harmful = repeats.filter((second) => !first.key || keyChanges({ first, second }));
   const second = harmful.find(isCertain) ?? harmful[0] ?? repeats[0]!;
   const repeater = repeaterOf(first, second);
-  const doubtful = !isCertain(second) || sample === MOSTLY_REFUSED || hangsOnCaller(first, second);
+  const doubtful =
+    !isCertain(second) ||
+    sample === MOSTLY_REFUSED ||
+    hangsOnCaller(first, second) ||
+    mayBeChecked(first, second, trace);
   return { site, sample, trace, first, second, repeater, doubtful };
 }
 

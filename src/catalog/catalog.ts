@@ -6,6 +6,7 @@ import { taughtLibraries } from './taught.js';
 import type { HandlerForm, Library, Versioned } from './types.js';
 
 export const NO_LIBRARIES: readonly Library[] = [];
+const MAX_REMEMBERED_SOURCES = 5000;
 const OWN_FILE = /^(?:\.|[@~]\/)/;
 
 function provides(library: Library, source: string): boolean {
@@ -46,7 +47,9 @@ export class Catalog {
     if (!libraries) {
       const candidates = OWN_FILE.test(source) ? this.#taughtByPackage : [...this.#taughtByPackage, ...LIBRARIES];
       libraries = candidates.filter((library) => provides(library, source));
-      this.#bySource.set(source, libraries);
+      if (this.#bySource.size >= MAX_REMEMBERED_SOURCES) this.#bySource.clear();
+      // A parser's strings are slices, which would keep the whole text of their file alive.
+      this.#bySource.set(structuredClone(source), libraries);
     }
     return libraries;
   }

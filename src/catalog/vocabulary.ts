@@ -141,7 +141,7 @@ export const QUALIFIES =
 /** What the status of a write is compared with, unlike the kind of an error. */
 export const VERDICT = /succe|^ok|done|sent|paid|fail|^error$|absent|found|missing|present|exists|ed$/i;
 export const VERDICT_UNKNOWN =
-  /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt)$/i;
+  /^(?:outcome[_-]?)?(?:unknown|unconfirmed|uncertain|indeterminate|ambiguous|inconclusive|in[_-]?doubt|maybe\w*(?:-\w+)?)$/i;
 
 /** Look-ups that prepare a request and say nothing about an earlier one. */
 export const PREPARATION =

@@ -64,7 +64,7 @@ export interface Description {
   /** The row's id is spelled as an idempotency key. */
   readonly keyIsNamed?: boolean;
   readonly keyIsScoped?: boolean;
-  readonly hasDeadline?: boolean;
+  readonly deadline?: 'time' | 'signal' | undefined;
   /** A request whose path cannot be read. */
   readonly isAnonymous?: boolean;
   /** The path ends in a noun for something that is made, such as `tickets`. */

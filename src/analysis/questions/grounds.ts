@@ -35,8 +35,9 @@ export const staysInHouse = ({ stake, evidence }: Effect): boolean =>
   stake === 'queue' || (stake === 'database' && evidence !== 'name');
 
 /** An abort signal is a deadline only where something times it. It may as well be a cancel button. */
-function isTimed({ hasDeadline, place }: Effect): boolean {
-  return hasDeadline === true && stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
+function isTimed({ deadline, place }: Effect): boolean {
+  if (deadline !== 'signal') return deadline === 'time';
+  return stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
 }
 
 /** A write by its method alone. */

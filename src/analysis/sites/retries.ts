@@ -28,7 +28,8 @@ const COUNTS_ATTEMPTS =
   /^_|[aA]ttempt|[rR]etr(?:y|ies)|^tries|Tries|[dD]elay|^wait|[bB]ackoff|^ms$|Ms$|^pause|^round|^[in]$|ATTEMPT|RETR|DELAY|BACKOFF/;
 
 const WAITS = /^(?:sleep|wait|delay|pause|setTimeout)$/;
-const TURNS_PAGES = /cursor|page(?:Token|\+\+| \+=)|nextPage|nextLink|offset|hasMore|has_more|\.shift\(\)/i;
+const TURNS_PAGES =
+  /cursor|page(?:Token|\+\+| \+=)|nextPage|nextLink|offset|hasMore|has_more|(?<!(?:delay|wait|backoff)s?)\.shift\(\)/i;
 
 function countsAttempts(file: LintedFile, { left, right, body }: TSESTree.ForOfStatement): boolean {
   const items = left.type === 'VariableDeclaration' ? boundNames(left.declarations[0].id) : [];

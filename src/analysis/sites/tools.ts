@@ -130,6 +130,13 @@ function nameOfTool(definition: Node): string | undefined {
 
 const HINTS = ['readOnlyHint', 'idempotentHint'];
 
+function isWrittenOut(node: Node): boolean {
+  return (
+    node.type === 'ObjectExpression' &&
+    node.properties.every((each) => each.type === 'Property' || declared(each.argument).type === 'ObjectExpression')
+  );
+}
+
 /** The hints in annotations that come from another file. */
 function importedHints(file: LintedFile, use: Node): Hint[] {
   const annotations = file.peek(use, (scope) => freeze(scope.run, resolveIn(use, scope)));
@@ -141,7 +148,7 @@ function importedHints(file: LintedFile, use: Node): Hint[] {
 }
 
 function hintsIn(file: LintedFile, use: Node, depth = 0): Hint[] {
-  if (depth > 0 && declared(use).type !== 'ObjectExpression') return importedHints(file, use);
+  if (depth > 0 && !isWrittenOut(declared(use))) return importedHints(file, use);
   const children = [...new Map(childrenOf(declared(use)))];
   return children.flatMap(([name, value]) => {
     const inner = declared(value);

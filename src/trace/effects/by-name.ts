@@ -3,7 +3,7 @@ import { PREPARATION, soundsHarmless, soundsLikeRead, stakeOfName } from '../../
 import type { Description } from '../trace.js';
 import { textWithHoles } from '../values/inspect.js';
 import type { Call } from '../values/types.js';
-import { findKeyAmongArguments, hasPossibleKey, objectsIn, payloadOf, setsDeadline } from './keys.js';
+import { findKeyAmongArguments, hasPossibleKey, objectsIn, payloadOf, deadlineIn } from './keys.js';
 import { labelOf } from './rows.js';
 import { bodyIsHarmless } from '../../catalog/protocols.js';
 
@@ -33,7 +33,7 @@ export function describeWrite(call: Call, evidence: Description['evidence']): De
     stake: stakeOfName(name) ?? 'record',
     key,
     mayHaveKey: hasPossibleKey(args),
-    hasDeadline: setsDeadline(args),
+    deadline: deadlineIn(args),
   };
 }
 

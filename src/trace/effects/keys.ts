@@ -1,7 +1,7 @@
 import { ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../../catalog/key-names.js';
 import { lastName } from '../../syntax/nodes.js';
 import type { Run } from '../run.js';
-import type { Key } from '../trace.js';
+import type { Description, Key } from '../trace.js';
 import { isNullish, mapOptions, optionsOf } from '../values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../values/create.js';
 import { decoded, propertyOf, textWithHoles } from '../values/inspect.js';
@@ -115,8 +115,10 @@ export function payloadOf(value: Value, key: Key | undefined, depth = 0): Value 
   return payload;
 }
 
-export function setsDeadline(values: readonly Value[]): boolean {
-  const isDeadline = ([name, { value }]: [string, Cell]): boolean =>
-    /^(?:signal|abortSignal|deadline\w*|(?:request|socket)?timeout\w*)$/i.test(name) && !isNullish(value);
-  return objectsIn(values, 2).some(({ props }) => [...props].some(isDeadline));
+export function deadlineIn(values: readonly Value[]): Description['deadline'] {
+  const names = objectsIn(values, 2).flatMap(({ props }) =>
+    [...props].flatMap(([name, { value }]) => (isNullish(value) ? [] : [name])),
+  );
+  if (names.some((name) => /^(?:deadline|(?:request|socket)?timeout)/i.test(name))) return 'time';
+  return names.some((name) => /^(?:abort)?signal$/i.test(name)) ? 'signal' : undefined;
 }

@@ -26,9 +26,12 @@ function isSameAction(first: Effect, second: Effect): boolean {
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
   const texts = new Set(textsIn(first.payload));
-  return (
-    (after.size > 0 || before.size === 0) && textsIn(second.payload).every((text) => texts.has(text) || !isProse(text))
-  );
+  // With all the same data, a new word is a format's name, and only a new phrase is other content.
+  const isNewContent = (text: string): boolean =>
+    !texts.has(text) &&
+    isProse(text) &&
+    (after.size < before.size || after.size < 2 || /\w\W* \W*\w|\w:? $/.test(text));
+  return (after.size > 0 || before.size === 0) && !textsIn(second.payload).some(isNewContent);
 }
 
 /** The result of a call that reaches outside. Asking again gives the same datum, whatever fresh values were sent. */

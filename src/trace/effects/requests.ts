@@ -28,7 +28,7 @@ import {
   isCallersOptions,
   objectsIn,
   payloadOf,
-  setsDeadline,
+  deadlineIn,
 } from './keys.js';
 
 /** Reads an HTTP request off a call. */
@@ -240,7 +240,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     key,
     keyIsAddress: address !== undefined,
     mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
-    hasDeadline: setsDeadline(library === UNKNOWN_CLIENT ? call.args : settings),
+    deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
     mayBeHarmless: postMayBeHarmless(url),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,

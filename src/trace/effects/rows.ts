@@ -8,7 +8,7 @@ import { demand } from '../values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type Value } from '../values/types.js';
 import { callsIn, readSlot, valuesIn, type ExternalCall } from './external-call.js';
-import { findKeyAmongArguments, findNamedKey, payloadOf, setsDeadline } from './keys.js';
+import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
 
 /** Reads a call by the catalog's row for it. */
 
@@ -131,6 +131,6 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     keyIsScoped: row.keyIsScoped,
     mayBeHarmless: row.onceOnlyWithout !== undefined && readSlot(call, row.onceOnlyWithout).length === 0,
     identity: identityOf(call, row),
-    hasDeadline: setsDeadline(callsIn(call.chain).flatMap((each) => each.args)),
+    deadline: deadlineIn(callsIn(call.chain).flatMap((each) => each.args)),
   };
 }

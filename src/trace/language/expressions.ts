@@ -25,7 +25,7 @@ import { freeze } from './freeze.js';
 import { importValue } from './imports.js';
 import { elementsOf, entriesOf, getComputed, getMember, nameOfKey, setMember } from './members.js';
 import { binary, concatenate, isMissing, unary } from './operators.js';
-import { bindPattern } from './patterns.js';
+import { bindPattern, givenAs } from './patterns.js';
 import { awaitValue } from './promises.js';
 import { childScope, findCell, lookup, moduleScope, selfScope } from './scopes.js';
 
@@ -95,7 +95,8 @@ function evaluateObject(node: TSESTree.ObjectExpression, scope: Scope): Value {
     const key = propertyKey(property.key, property.computed, scope);
     const value =
       property.kind === 'init' ? evaluate(property.value, scope) : named(scope.run, 'getter', Origin.Opaque);
-    made.props.set(nameOf(key, scope), cell(value, placeOf(property.value, scope)));
+    const name = nameOf(key, scope);
+    made.props.set(name, cell(givenAs(name, value), placeOf(property.value, scope)));
   }
   return made;
 }
