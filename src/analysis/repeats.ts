@@ -6,6 +6,7 @@ import {
   PREPARATION,
   QUALIFIES,
   SPEAKS_OF_EXISTENCE,
+  speaksOfSending,
 } from '../catalog/vocabulary.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, lastName, type Node } from '../syntax/nodes.js';
@@ -14,7 +15,7 @@ import { assumptionsOn, type Path } from '../trace/path.js';
 import type { Effect, Repeater, Trace } from '../trace/trace.js';
 import { atomsIn, collect, influencesOn, stringOf } from '../trace/values/inspect.js';
 import { Origin, type Place, type Value } from '../trace/values/types.js';
-import { functionNamesAround, stackOf } from './places.js';
+import { functionNamesAround, purposeOf, stackOf, toolNameOf } from './places.js';
 import type { Site } from './site.js';
 
 /** Reads off traces whether an ambiguous failure brings a write round again, and what stands in its way. */
@@ -84,9 +85,13 @@ function mayBeChecked(first: Effect, second: Effect, { events }: Trace): boolean
 }
 
 /** Whether a write without a key may well be safe to repeat all the same. Only `strict` reports those. */
-export function isDoubtfulWrite({ mayHaveKey, mayBeHarmless, stake, isAnonymous, place }: Effect): boolean {
+export function isDoubtfulWrite(write: Effect): boolean {
+  const { mayHaveKey, mayBeHarmless, stake, isAnonymous, isVague, place } = write;
   if (mayHaveKey || mayBeHarmless || stake === 'queue') return true;
-  return isAnonymous === true && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name));
+  if (isAnonymous && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name))) return true;
+  // The names further in are those of plumbing, such as `sendRequest`.
+  const purpose = isVague ? (toolNameOf(write) ?? purposeOf(place)) : undefined;
+  return purpose !== undefined && !speaksOfSending(purpose);
 }
 
 export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>): boolean {

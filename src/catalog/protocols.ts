@@ -56,7 +56,7 @@ export function postIsHarmless(url: string): boolean {
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
 const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate)$/;
 /** What is added to a set, or only counted. */
-const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view)$/;
+const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view|association)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
 /** Collections whose items are posted to, and not updated, by a POST. */
 const INBOXES = /^(?:topics|queues|channels|triggers)$/;
@@ -73,6 +73,14 @@ export function postMayBeHarmless(url: string): boolean {
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);
+}
+
+/** Whether a URL itself says that a POST adds something: it ends in a collection, or speaks of writing. */
+export function urlSpeaksOfAdding(url: string): boolean {
+  const segments = segmentsOf(url).map((segment) => wordsOf(segment));
+  const last = segments.at(-1) ?? [];
+  const isCollection = last.slice(-1).some((word) => singular(word) !== word);
+  return isCollection || /hook/i.test(url) || last.some(speaksOfWriting) || segments.slice(-2).some(stakeOfWords);
 }
 
 /** Whether the name of a variable that holds a URL says that a POST to it is harmless. */

@@ -37,7 +37,7 @@ const CONVERGING_VERBS = set(`update set put patch upsert delete remove cancel a
 const MODEL_RECEIVER = /^(?:anthropic|claude|openai|llm|ai|model|groq|gemini|mistral|bedrock)$/;
 const OWN_STORE = /[a-z](?:Service|Repository|Repo|Model|Dao|Store)_?$|^[A-Z][a-z]\w*[^s]$/;
 const LOCAL_RECEIVER =
-  /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter)$/i;
+  /^(?:res|response|reply|ctx|window|parent|worker|port|process|document|ws|socket|ipc\w*|emitter|tabs|runtime)$/i;
 
 export function stakeOfWords(words: readonly string[]): Stake | undefined {
   const nouns = words.map(singular);
@@ -57,6 +57,18 @@ export function speaksOfWriting(word: string): boolean {
     WRITE_VERBS.has(word) ||
     /^(?:forward|resend|run|trigger|start|new|copy|log|buy|sell|invite|notify)$/.test(word) ||
     stakeOfWords([word]) !== undefined
+  );
+}
+
+/** Whether a function's or an address's name says that something is sent or made. Anything may be "added". */
+export function speaksOfSending(name: string): boolean {
+  const words = wordsOf(name);
+  const isSendingVerb = (word: string): boolean =>
+    !/^(?:add|make|process|execute|run|log|new)$/.test(word) && speaksOfWriting(word) && !stakeOfWords([word]);
+  return (
+    /hook/i.test(name) ||
+    words.some(isSendingVerb) ||
+    stakeOfWords(words.filter((word) => !/^(?:url|uri|api|endpoint)$/.test(word))) !== undefined
   );
 }
 

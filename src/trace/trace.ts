@@ -67,6 +67,8 @@ export interface Description {
   readonly deadline?: 'time' | 'signal' | undefined;
   /** A request whose path cannot be read. */
   readonly isAnonymous?: boolean;
+  /** A POST of which neither the address nor the address's name says what it does. */
+  readonly isVague?: boolean;
   /** The path ends in a noun for something that is made, such as `tickets`. */
   readonly namesRecord?: boolean;
   /** A look-up that is known to tell whether the write has happened. */

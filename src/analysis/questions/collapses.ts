@@ -9,7 +9,7 @@ import { isInSite, landing, sharedFrames } from '../places.js';
 import { samplesFor } from '../repeats.js';
 import type { Site } from '../site.js';
 import { handlerSites } from '../sites/handlers.js';
-import { toolsIn } from '../sites/tools.js';
+import { isInAnotherTool, toolsIn } from '../sites/tools.js';
 import { hasGround, isConnectionTest, staysInHouse } from './grounds.js';
 import { findingIn, handlingOf, rejects, type Finding } from './handlings.js';
 import { saysUnknown } from './outcomes.js';
@@ -53,6 +53,7 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
     )
       continue;
     const isHere = isInSite(site, finding.spot);
+    if (!isHere && site.kind === 'tool' && isInAnotherTool(site, finding.spot)) return undefined;
     // Suggestions are written for a `throw`, and inside the handler.
     const isInHandler = isHere && !rejects(finding.event) && contains(handling.node, finding.spot.node);
     return {

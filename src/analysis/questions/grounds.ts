@@ -13,7 +13,7 @@ import type { Effect, Event, Trace } from '../../trace/trace.js';
 import { originsOf } from '../../trace/values/choices.js';
 import { textsIn } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
-import { functionNamesAround, isInSite, stackOf } from '../places.js';
+import { functionNamesAround, isInSite, stackOf, toolNameOf } from '../places.js';
 import { isDoubtfulWrite } from '../repeats.js';
 import type { Site } from '../site.js';
 import type { Finding, Handling } from './handlings.js';
@@ -45,9 +45,8 @@ const isBarePost = ({ evidence, namesRecord }: Effect): boolean => evidence === 
 
 /** Tools post for many reasons. The tool's name says whether this one makes something. */
 function isMeantToWrite(write: Effect): boolean {
-  let tool = write.repeaters;
-  while (tool && tool.kind !== 'tool') tool = tool.outer;
-  const names = tool?.toolName === undefined ? functionNamesAround(write.place) : [tool.toolName];
+  const toolName = toolNameOf(write);
+  const names = toolName === undefined ? functionNamesAround(write.place) : [toolName];
   return !isBarePost(write) || names.length === 0 || names.flatMap(wordsOf).some(speaksOfWriting);
 }
 

@@ -1,6 +1,7 @@
 import { contains, type Node } from '../../syntax/nodes.js';
 import { ancestorsOf } from '../../syntax/walk.js';
 import type { Effect, Event, Trace } from '../../trace/trace.js';
+import { textWithHoles } from '../../trace/values/inspect.js';
 import type { Place } from '../../trace/values/types.js';
 import { stackOf } from '../places.js';
 import { exitAfter, isUndo } from '../sites/handlers.js';
@@ -58,6 +59,10 @@ function exitOf({ caught, spot }: Handling, events: readonly Event[], readByMode
   return undefined;
 }
 
+/** `api.delete('/orders/1')` undoes the write where it happened, which is right whatever became of it. */
+const isRequest = ({ name, values: [address] }: Event): boolean =>
+  name.endsWith('.delete') && address !== undefined && textWithHoles(address).includes('/');
+
 export function findingIn(
   handling: Handling,
   events: readonly Event[],
@@ -65,7 +70,9 @@ export function findingIn(
   readByModel: boolean,
 ): Finding | 'looked up' | undefined {
   const own = events.filter((event) => handling.spot(event.place) === event.place);
-  const undo = own.find((event) => event.kind === 'call' && (isUndo(event.name) || givesBack(event)));
+  const undo = own.find(
+    (event) => event.kind === 'call' && ((isUndo(event.name) && !isRequest(event)) || givesBack(event)),
+  );
   const store = own.find(storesFailure);
   const isCheck = ({ kind, place }: Effect): boolean => {
     const from = kind === 'lookup' ? handling.spot(place) : undefined;

@@ -13,10 +13,11 @@ import {
   type Node,
 } from '../../syntax/nodes.js';
 import { freeze } from '../../trace/language/freeze.js';
+import { ancestorsOf } from '../../syntax/walk.js';
 import { runTool } from '../../trace/repeaters/handlers.js';
 import { TRUE } from '../../trace/values/create.js';
 import { propertyOf } from '../../trace/values/inspect.js';
-import type { Scope } from '../../trace/values/types.js';
+import type { Place, Scope } from '../../trace/values/types.js';
 
 import { resolveIn, type LintedFile } from '../file.js';
 import { Site } from '../site.js';
@@ -209,6 +210,18 @@ export function toolsIn(file: LintedFile): Tool[] {
       },
     ];
   });
+}
+
+/** Whether a place is in the handler of a tool that this one only passes on to, and that is reported itself. */
+export function isInAnotherTool({ entry }: Site, { node, frame: { module } }: Place): boolean {
+  const isDefinition = (object: Node): boolean => {
+    const fields =
+      object.type === 'ObjectExpression'
+        ? object.properties.map((each) => ('key' in each ? lastName(each.key) : ''))
+        : [];
+    return fields.includes('name') && fields.includes('description') && fields.some((field) => SCHEMA.test(field));
+  };
+  return module !== entry.module && ancestorsOf(module.program!, node).some(isDefinition);
 }
 
 export interface ToolInput {

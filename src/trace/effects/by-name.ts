@@ -1,11 +1,10 @@
-import { effectOfGraphql } from '../../catalog/protocols.js';
+import { bodyIsHarmless, effectOfGraphql } from '../../catalog/protocols.js';
 import { PREPARATION, soundsHarmless, soundsLikeRead, stakeOfName } from '../../catalog/vocabulary.js';
 import type { Description } from '../trace.js';
 import { textWithHoles } from '../values/inspect.js';
 import type { Call } from '../values/types.js';
 import { findKeyAmongArguments, hasPossibleKey, objectsIn, payloadOf, deadlineIn } from './keys.js';
 import { labelOf } from './rows.js';
-import { bodyIsHarmless } from '../../catalog/protocols.js';
 
 /** Reads a call that the catalog has no row for. Its arguments are frozen. */
 

@@ -2,16 +2,21 @@ import { basename } from 'node:path';
 import { DELIVERY_HEADER } from '../../catalog/key-names.js';
 import { UNKNOWN_CLIENT } from '../../catalog/libraries/http-clients.js';
 import { matches } from '../../catalog/patterns.js';
-import { bodyIsHarmless, effectOfGraphql, HOLE, pathOf, postIsHarmless } from '../../catalog/protocols.js';
 import {
+  bodyIsHarmless,
+  effectOfGraphql,
+  HOLE,
+  pathOf,
+  postIsHarmless,
   postMayBeHarmless,
   rpcMethodWrites,
   segmentsOf,
   stakeOfUrl,
   urlNameIsHarmless,
+  urlSpeaksOfAdding,
 } from '../../catalog/protocols.js';
 import type { HttpClient, Library } from '../../catalog/types.js';
-import { PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
+import { PREPARATION, speaksOfSending, TELEMETRY } from '../../catalog/vocabulary.js';
 import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
@@ -151,10 +156,18 @@ export function guessRequest(call: ExternalCall): Request | undefined {
   return request === 'unreadable' ? undefined : request;
 }
 
+/** An address that unread code has joined still shows its path. */
+function addressIn(url: Value): string {
+  const text = textWithHoles(url).replaceAll('undefined', HOLE);
+  const parts = text === HOLE && url.kind === 'unknown' && !url.atom ? url.parts.map(textWithHoles) : [];
+  const path = parts.findLast((part) => part.startsWith('/'));
+  return path === undefined ? text : HOLE + path;
+}
+
 function urlOf({ url, settings }: Request): string {
   const base = settingOf(settings, 'baseURL') ?? settingOf(settings, 'prefixUrl');
   const [path = HOLE] = optionsOf(url)
-    .map(textWithHoles)
+    .map(addressIn)
     .sort((a, b) => b.length - a.length);
   return base && !path.includes('://')
     ? `${textWithHoles(base)}/${path}`.replace(/(?<!:)\/\/+/g, '/')
@@ -167,6 +180,8 @@ function nameOfUrl({ url }: Request, { place }: ExternalCall): string {
   const paths = [...atomsIn([url]).values()].map((atom) => atom.member ?? '');
   return `${written.replace(/.*\./, '')} ${paths.at(-1) ?? ''}`;
 }
+
+const isMutation = (body: Value): boolean => ['query', 'jsonrpc'].some((field) => propertyOf(body, field));
 
 function postWrites(request: Request, url: string, call: ExternalCall): boolean {
   const { body } = request;
@@ -242,6 +257,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
     mayBeHarmless: postMayBeHarmless(url),
+    isVague: !urlSpeaksOfAdding(url) && !nameOfUrl(request, call).split(' ').some(speaksOfSending) && !isMutation(body),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,
   };

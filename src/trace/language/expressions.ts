@@ -15,9 +15,10 @@ import {
   object,
   placeOf,
   record,
+  TRUE,
+  UNDEFINED,
   unknown,
 } from '../values/create.js';
-import { TRUE, UNDEFINED } from '../values/create.js';
 import { Origin, type Constant, type Obj, type Scope, type Value } from '../values/types.js';
 import { evaluateCall, evaluateNew, evaluateTagged } from './calls.js';
 import { classOf, inheritedMember, parentOf } from './classes.js';

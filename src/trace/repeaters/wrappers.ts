@@ -1,7 +1,12 @@
 import { matches } from '../../catalog/patterns.js';
 import type { Callback, RetryPolicy } from '../../catalog/types.js';
-import { ATTEMPT_COUNT_OPTION, NARROW_RETRY_WRAPPER, RETRY_COUNT_OPTION } from '../../catalog/vocabulary.js';
-import { RETRY_FILTER_OPTION, RETRY_WRAPPER } from '../../catalog/vocabulary.js';
+import {
+  ATTEMPT_COUNT_OPTION,
+  NARROW_RETRY_WRAPPER,
+  RETRY_COUNT_OPTION,
+  RETRY_FILTER_OPTION,
+  RETRY_WRAPPER,
+} from '../../catalog/vocabulary.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
 import { callsIn, findRow, isInstalled, readSlot, valuesIn, type ExternalCall } from '../effects/external-call.js';
 import { objectsIn } from '../effects/keys.js';
