@@ -320,6 +320,14 @@ reports(RULE, {
           }
         }
       }`,
+  'a 5xx that an unknown client resolves with': `
+      export async function go(http: Http, t: T) {
+        for (let i = 0; i < 3; i++) {
+          const res = await http.post('/payments', t);
+          if (res.status >= 500) continue;
+          return res;
+        }
+      }`,
   'the words of fetch from an unknown client': `
       export async function go(bot: any, c: string, t: string) {
         for (let i = 0; i < 3; i++) {

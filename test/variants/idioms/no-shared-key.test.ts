@@ -15,6 +15,16 @@ tellsApart(RULE, {
     +     });
         }
       }`,
+  'a client that a function makes': `
+      export function createMailClient(api: any) {
+    -   const key = crypto.randomUUID();
+        return {
+          send(m: M) {
+    +       const key = crypto.randomUUID();
+            return api.sendEmail(m, { idempotencyKey: key });
+          },
+        };
+      }`,
   'the defaults of a client': `
       import axios from 'axios';
       const http = axios.create({ baseURL });

@@ -106,6 +106,34 @@ tellsApart(RULE, {
           }
         }
       }`,
+  'a time of sending that is cleared': `
+      export async function run(m: M) {
+        await db.outbox.update({ where: { id: m.id }, data: { sentAt: new Date() } });
+        try {
+          await mail.sendEmail(m.mail);
+        } catch (e) {
+    -     await db.outbox.update({ where: { id: m.id }, data: { sentAt: null } });
+    +     log.error(e);
+          throw e;
+        }
+      }`,
+  'a helper that undoes': `
+      export async function go(o: O) {
+        const hold = await wallet.reserve(o);
+        try {
+          await carrier.sendParcelEmail(o);
+        } catch (e) {
+    -     await unwind(hold);
+    +     await park(hold);
+          throw e;
+        }
+      }
+      async function unwind(h: any) {
+        await wallet.releaseHold(h);
+      }
+      async function park(h: any) {
+        await wallet.flag(h);
+      }`,
 });
 
 spares(RULE, {
