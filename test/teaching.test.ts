@@ -34,7 +34,7 @@ const LESSONS = [
   [
     'reconcilers',
     'landed',
-    (callee) => retried(`if (await ${callee}(order)) return; await ${post()};`),
+    (callee) => retried(`if (${callee}(order)) return; await ${post()};`),
     [UNCHECKED],
     [],
   ],

@@ -1,4 +1,4 @@
-import { answered, OTHER_SHAPES, RESET, TIMEOUT, type Sample } from '../catalog/failures.js';
+import { answered, OTHER_SHAPES, RESET, RESOLVED_ERROR, TIMEOUT, type Sample } from '../catalog/failures.js';
 import {
   ALREADY_EXISTS,
   DELIVERS_WEBHOOK,
@@ -35,8 +35,14 @@ export interface Repeat {
 const MOSTLY_REFUSED = answered(503);
 const SERVER_ERRORS = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
 
+/** Code that tests a response for a 5xx shows that its client resolves with one. */
+const TESTS_RESPONSE = /(?<![\w.])res(?:p|ponse)?\.status(?:Code)?\s*(?:>=?|<|===?)\s*5\d\d/;
+
 export function samplesFor(write: Effect): Sample[] {
-  return [TIMEOUT, RESET, ...(write.answersOverHttp ? SERVER_ERRORS : []), ...(write.isOpen ? OTHER_SHAPES : [])];
+  const known = write.answersOverHttp ? [TIMEOUT, RESET, ...SERVER_ERRORS] : [TIMEOUT, RESET];
+  if (!write.isOpen) return known;
+  const mayResolve = write.method !== undefined && TESTS_RESPONSE.test(write.place.frame.module.text);
+  return [...known, ...OTHER_SHAPES, ...(mayResolve ? [RESOLVED_ERROR] : [])];
 }
 
 function repeaterOf(first: Effect, second: Effect): Repeater | undefined {

@@ -42,7 +42,7 @@ export class Site {
 
   trace(scenario: Scenario): Trace {
     const { target, sample, failChecks, detailed } = scenario;
-    const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${String(sample?.fields?.code)} ${failChecks}`;
+    const name = `${target ?? detailed} ${sample?.kind} ${sample?.status} ${JSON.stringify(sample?.fields?.code ?? sample?.resolves)} ${failChecks}`;
     if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
     return this.#traces.get(name)!;
   }
@@ -63,7 +63,7 @@ export class Site {
     };
     if (!sample || failChecks) return this.trace(scenario);
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
-    const form = `${route} ${sample.kind === 'status' && resolvesWithStatus ? 'resolved' : 'thrown'}`;
+    const form = `${route} ${sample.kind === 'status' && (resolvesWithStatus || sample.resolves) ? 'resolved' : 'thrown'}`;
     const trace = this.#traces.get(form) ?? this.trace(scenario);
     if (!trace.readFailure) this.#traces.set(form, trace);
     return trace;

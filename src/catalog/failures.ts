@@ -5,6 +5,8 @@ import type { Data, ErrorShape, FailureKind, Failures, Outcome } from './types.j
 export interface Sample {
   kind: FailureKind;
   status?: number;
+  /** The status comes back as a result, though nothing is known of the client. */
+  resolves?: true;
   /** Extra fields of the error, for rejections that name their reason. */
   fields?: ErrorShape['fields'];
 }
@@ -18,6 +20,8 @@ export const OTHER_SHAPES: readonly Sample[] = [
   { kind: 'timeout', fields: { name: 'AbortError', code: 'ECONNABORTED', message: 'This operation was aborted' } },
   { kind: 'reset', fields: { name: 'TypeError', code: 'EPIPE', message: 'fetch failed (Failed to fetch)' } },
 ];
+
+export const RESOLVED_ERROR: Sample = { kind: 'status', status: 500, resolves: true };
 
 const STATUS_TEXTS: Readonly<Record<number, string>> = {
   400: 'Bad Request',

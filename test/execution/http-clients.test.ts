@@ -39,7 +39,7 @@ const SET_KEY = `request.headers.set('Idempotency-Key', ${NEW_KEY});`;
 const withStripe = (code, retries = 0) => `
   const stripe = new Stripe('sk_test_fake', { host, port, protocol: 'http', telemetry: false, timeout, maxNetworkRetries: ${retries} });
   ${code}`;
-const refund = (options = '') => `stripe.refunds.create({ charge: ticket.charge }, { ${options} })`;
+const refund = (options = '') => `stripe.refunds.create({ charge: ticket.charge, amount: 100 }, { ${options} })`;
 
 /** Each configuration with the rule that must report it, if it writes twice. */
 const CLIENTS = {

@@ -70,15 +70,24 @@ export function findingIn(
   readByModel: boolean,
 ): Finding | 'looked up' | undefined {
   const own = events.filter((event) => handling.spot(event.place) === event.place);
-  const undo = own.find(
-    (event) => event.kind === 'call' && ((isUndo(event.name) && !isRequest(event)) || givesBack(event)),
+  // A helper that is written beside the handler may undo for it.
+  const isNear = ({ place }: Event): boolean => {
+    const from = handling.spot(place);
+    return (
+      from === place || (from !== undefined && from === place.frame.caller && from.frame.module === place.frame.module)
+    );
+  };
+  const undo = events.find(
+    (event) =>
+      event.kind === 'call' && ((isUndo(event.name) && !isRequest(event)) || givesBack(event)) && isNear(event),
   );
+  const undoneAt = undo && handling.spot(undo.place);
   const store = own.find(storesFailure);
   const isCheck = ({ kind, place }: Effect): boolean => {
     const from = kind === 'lookup' ? handling.spot(place) : undefined;
-    return from !== undefined && from.node !== undo?.place.node && from.node !== store?.place.node;
+    return from !== undefined && from.node !== undoneAt?.node && from.node !== store?.place.node;
   };
   if (trace.effects.some(isCheck)) return 'looked up';
-  if (undo) return { form: 'undo', event: undo, spot: undo.place };
+  if (undo) return { form: 'undo', event: undo, spot: undoneAt! };
   return exitOf(handling, events, readByModel) ?? (store && { form: 'store', event: store, spot: store.place });
 }

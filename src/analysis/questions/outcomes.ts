@@ -1,6 +1,7 @@
 import { UNKNOWN_OUTCOME } from '../../catalog/vocabulary.js';
 import type { Event } from '../../trace/trace.js';
 import { isNullish, optionsOf, truthOf } from '../../trace/values/choices.js';
+import { NULL } from '../../trace/values/create.js';
 import { collect, componentsOf, propertyOf, stringOf, textWithHoles } from '../../trace/values/inspect.js';
 import type { Obj, Value } from '../../trace/values/types.js';
 
@@ -111,10 +112,12 @@ export function isFailureValue(value: Value, readByModel: boolean): boolean {
   );
 }
 
-/** Whether a call puts back what was taken from a balance: `{ credits: { increment: cost } }`. */
+/** Whether a call takes back what was booked beforehand: `{ credits: { increment: cost } }`, `{ sentAt: null }`. */
 export function givesBack({ values }: Event): boolean {
-  return fieldsIn(values).some(
-    ([name, value]) => /balance|credit|stock|quota/i.test(name) && propertyOf(value, 'increment'),
+  return fieldsIn(values).some(([name, value]) =>
+    /balance|credit|stock|quota/i.test(name)
+      ? propertyOf(value, 'increment')
+      : /(?:sent|notified|reminded|charged)At$/i.test(name) && value.id === NULL.id,
   );
 }
 

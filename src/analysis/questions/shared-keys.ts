@@ -1,5 +1,5 @@
-import { enclosing, enclosingFunction } from '../../syntax/functions.js';
-import { isClass, isLoop, type Node } from '../../syntax/nodes.js';
+import { enclosing, enclosingFunction, functionName } from '../../syntax/functions.js';
+import { isClass, isFunction, isLoop, type Node } from '../../syntax/nodes.js';
 import { constructorOf } from '../../trace/language/classes.js';
 import type { Effect, Key } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
@@ -26,6 +26,10 @@ export interface SharedKey extends Fault {
 
 const SERVES_MANY = /(?:Client|Service|Api|API|Gateway|Provider|Sdk|SDK|Controller)$/;
 
+/** `createBillingClient` is a constructor in all but form. */
+const makesClient = (node: Node): boolean =>
+  isFunction(node) && /^(?:create|make|build)/.test(functionName(node) ?? '') && SERVES_MANY.test(functionName(node)!);
+
 function spanOfLeaf(site: Site, leaf: Unknown): Span | undefined {
   if (leaf.generator !== undefined) {
     const stack = leaf.made ? stackOf(leaf.made) : [];
@@ -34,6 +38,7 @@ function spanOfLeaf(site: Site, leaf: Unknown): Span | undefined {
     const isField = (node: Node): boolean => node.type === 'PropertyDefinition' && !node.static;
     if (stack.some(({ node }) => enclosing(node, isField) && !enclosingFunction(node))) return 'instance';
     const outermost = stack.at(-1);
+    if (outermost?.frame.fn && outermost.frame.fn !== site.owner && makesClient(outermost.frame.fn)) return 'instance';
     if (outermost?.frame.fn)
       return outermost.frame.fn.parent?.type === 'MethodDefinition' && outermost.frame.fn.parent.kind === 'constructor'
         ? 'instance'
@@ -124,6 +129,7 @@ function faultsAt(file: LintedFile, site: Site): SharedKey[] {
 
 /** An instance made for one action may keep its key. One that sends it with different calls may not. */
 function servesManyActions(fault: SharedKey, all: readonly SharedKey[]): boolean {
+  if (fault.site.owner && enclosing(fault.site.owner, makesClient)) return true;
   const owner = enclosing(fault.node, isClass);
   const isOtherMethod = ({ node, write }: SharedKey): boolean =>
     node === fault.node && write.resource !== fault.write.resource;

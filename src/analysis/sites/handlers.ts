@@ -56,6 +56,15 @@ function guardedByThen(call: CallNode): Guarded[] {
     : [];
 }
 
+function mayUndo(file: LintedFile, handler: Node): boolean {
+  const { inventory } = file;
+  const helpers = inventory.callsIn(handler).flatMap((call) => inventory.functionsNamed(localCalleeName(call)));
+  return (
+    /At: null/.test(file.text(handler)) ||
+    [handler, ...helpers].some((node) => inventory.callsIn(node).some((call) => isUndo(nameOf(call))))
+  );
+}
+
 /** A handler that only logs, or throws the error on, tells nobody that the write failed. */
 function givesVerdict(file: LintedFile, handler: Node): boolean {
   if (handler.type !== 'CatchClause' && handler.type !== 'IfStatement' && !isFunction(handler)) return true;
@@ -79,8 +88,7 @@ function givesVerdict(file: LintedFile, handler: Node): boolean {
 function withGround(file: LintedFile, { attempt, handler }: Guarded, writes: readonly CallNode[]): readonly CallNode[] {
   const { inventory } = file;
   const handling = handler ? file.text(handler) : '';
-  if (TOOL_ERROR.test(handling) || (handler && inventory.callsIn(handler).some((call) => isUndo(nameOf(call)))))
-    return writes;
+  if (TOOL_ERROR.test(handling) || (handler && mayUndo(file, handler))) return writes;
   const isTimed = DEADLINE.test(handling) || DEADLINE.test(file.text(attempt));
   return writes.filter((call) => {
     if (stakeOfName(nameOf(call)) === 'money' || MONEY.test(nameOf(call))) return true;

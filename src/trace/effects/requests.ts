@@ -181,7 +181,16 @@ function nameOfUrl({ url }: Request, { place }: ExternalCall): string {
   return `${written.replace(/.*\./, '')} ${paths.at(-1) ?? ''}`;
 }
 
-const isMutation = (body: Value): boolean => ['query', 'jsonrpc'].some((field) => propertyOf(body, field));
+function isVague(request: Request, url: string, call: ExternalCall): boolean {
+  const { url: address, body } = request;
+  // A helper that posts wherever it is told has no address to judge.
+  const isParameter =
+    address.kind === 'unknown' && address.atom && address.origins === Origin.Input && address.parts.length === 0;
+  const isMutation = ['query', 'jsonrpc'].some((field) => propertyOf(body, field));
+  return (
+    !isParameter && !isMutation && !urlSpeaksOfAdding(url) && !nameOfUrl(request, call).split(' ').some(speaksOfSending)
+  );
+}
 
 function postWrites(request: Request, url: string, call: ExternalCall): boolean {
   const { body } = request;
@@ -257,7 +266,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
     mayBeHarmless: postMayBeHarmless(url),
-    isVague: !urlSpeaksOfAdding(url) && !nameOfUrl(request, call).split(' ').some(speaksOfSending) && !isMutation(body),
+    isVague: isVague(request, url, call),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,
   };

@@ -1,4 +1,4 @@
-import { COMMON_FAILURES, type Sample } from '../../catalog/failures.js';
+import { COMMON_FAILURES, responseOf, type Sample } from '../../catalog/failures.js';
 import type { Data, Failures, Outcome } from '../../catalog/types.js';
 import { promise, rejection } from '../language/promises.js';
 import type { Run } from '../run.js';
@@ -31,10 +31,16 @@ function objectOf(run: Run, fields: Readonly<Record<string, Data>>, failure: Fai
 function valueOf(run: Run, data: Data, failure: Failure, isError = false): Value {
   if (typeof data === 'function') return native(run, () => valueOf(run, data(), failure));
   if (typeof data !== 'object' || data === null) return constant(data);
-  return objectOf(run, data, { ...failure, open: false, classes: [String(data.name ?? 'Response')] }, isError);
+  return objectOf(
+    run,
+    data,
+    { ...failure, open: false, classes: [typeof data.name === 'string' ? data.name : 'Response'] },
+    isError,
+  );
 }
 
-function outcomeFor({ kind, status }: Sample, { failures = {}, signal }: Circumstances): Outcome {
+function outcomeFor({ kind, status, resolves }: Sample, { failures = {}, signal }: Circumstances): Outcome {
+  if (resolves) return { resolves: responseOf(status!) };
   if (kind === 'status') return (failures.status ?? COMMON_FAILURES.status)(status!);
   const path = signal?.kind === 'unknown' ? (signal.access?.path ?? '') : '';
   const bySignal = signal && (/AbortSignal\.(?:timeout|any)/.test(path) ? failures.timeoutSignal : failures.abort);
