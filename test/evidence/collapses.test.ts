@@ -1,0 +1,151 @@
+import { describe, expect, it } from 'vitest';
+import { project } from '../support/project.js';
+import { pairs, post, postTo, STRIPE } from './check.js';
+
+const RULE = 'no-timeout-collapse';
+const DEADLINE = 'signal: AbortSignal.timeout(5000)';
+const FAILS = 'return { ok: false };';
+
+const guarded = (write, handler = FAILS, after = '') => `
+  try {
+    const answer = await ${write};
+    ${after}
+    return answer;
+  } catch (error) {
+    ${handler}
+  }`;
+
+const submit = (...parts) => `export async function submit(id, body, target, signal) { ${guarded(...parts)} }`;
+
+describe('a deadline as the ground', () => {
+  pairs(RULE, (write) => `${STRIPE} ${submit(write)}`, {
+    'a helper that posts to its parameter': ['strict', post('target', DEADLINE), postTo('/tickets', DEADLINE)],
+    'an abort signal that nothing times': ['strict', postTo('/tickets', 'signal'), postTo('/tickets', DEADLINE)],
+    'a sign-in mail': [
+      'strict',
+      'mailer.sendLoginEmail(body, { timeout: 5000 })',
+      'mailer.sendWelcomeEmail(body, { timeout: 5000 })',
+    ],
+    'a payment intent that is not confirmed': [
+      'strict',
+      'stripe.paymentIntents.create({ amount: 500 }, { timeout: 5000 })',
+      'stripe.paymentIntents.create({ amount: 500, confirm: true }, { timeout: 5000 })',
+    ],
+  });
+
+  const throughHelper = (path) => `
+    async function request(method, path, body) {
+      ${guarded(`fetch(BASE + path, { method, body, ${DEADLINE} })`, `throw new Error('The request failed');`)}
+    }
+    ${submit(`request('POST', '${path}', body)`, 'return describe(error);')}`;
+
+  pairs(RULE, throughHelper, {
+    'a shared request helper, asked for an unknown noun': ['strict', '/glazes', '/tickets'],
+  });
+});
+
+describe('money as the ground', () => {
+  pairs(RULE, (after) => submit(postTo('/transfers'), FAILS, after), {
+    'an answer that is then signed is a draft': [
+      'strict',
+      'await wallet.signTransaction(await answer.json());',
+      'await wallet.remember(await answer.json());',
+    ],
+  });
+
+  pairs(RULE, (write) => submit(`${write}.create(body)`), {
+    'a model is the program’s own store': ['strict', 'Payment', 'bank.payments'],
+    'so is a service that is named for the record': ['strict', 'paymentService', 'paymentsApi'],
+  });
+
+  pairs(RULE, (fields) => submit(postTo('/transfers'), `return { ok: false, ${fields} };`), {
+    'a bare "unknown" as a code is no outcome': ['silent', `status: 'unknown'`, `code: error.reason ?? 'unknown'`],
+    'nor is it as a message': ['silent', `message: 'The outcome is unknown'`, `message: 'Unknown'`],
+  });
+
+  const judgedBy = (test) => `
+    const isRefusal = (status) => ${test};
+    class BankError extends Error {
+      constructor(status) {
+        super('The bank answered with an error');
+        this.refused = isRefusal(status);
+      }
+    }
+    async function sendTransfer(body) {
+      const response = await ${postTo('/transfers')};
+      if (!response.ok) throw new BankError(response.status);
+    }
+    export async function submit(body) {
+      try {
+        await sendTransfer(body);
+        return { ok: true };
+      } catch (error) {
+        if (error instanceof BankError && error.refused) ${FAILS}
+        throw error;
+      }
+    }`;
+
+  pairs(RULE, judgedBy, {
+    'a status that a helper judges in the error’s constructor': ['silent', 'status < 500', 'status >= 400'],
+  });
+});
+
+describe('an undo as the ground', () => {
+  pairs(RULE, (undo) => submit(postTo('/tickets'), `await ${undo}; throw error;`), {
+    'an HTTP DELETE undoes the write itself': ['silent', 'api.delete(`/tickets/${id}`)', 'drafts.delete(id)'],
+  });
+});
+
+describe('a model as the ground', () => {
+  const TOOL_FAILS = `return { isError: true, content: [{ type: 'text', text: 'It failed.' }] };`;
+  const handler = (path = '/tickets') => `async ({ body }) => { ${guarded(postTo(path))} }`;
+  const described = `description: 'Does it', inputSchema`;
+
+  pairs(RULE, (exit) => submit(postTo('/tickets'), exit), {
+    '`isError: true` outside a tool definition': ['strict', FAILS, TOOL_FAILS],
+  });
+
+  pairs(RULE, ([name, path]) => `export const t = { name: '${name}', ${described}, execute: ${handler(path)} };`, {
+    'a tool whose name does not speak of writing': ['strict', ['glaze_mix', '/mixes'], ['create_mix', '/mixes']],
+    'such a tool, where the path names a record': ['strict', ['glaze_mix', '/mixes'], ['glaze_mix', '/tickets']],
+  });
+
+  pairs(RULE, (field) => `export const fields = { open: { description: 'Opens', args, ${field}: ${handler()} } };`, {
+    'a GraphQL field is no tool': ['strict', 'resolve', 'execute'],
+  });
+
+  const decorated = (decorator) => `
+    export class Desk {
+      @${decorator}
+      async openTicket({ body }) { ${guarded(postTo('/tickets'))} }
+    }`;
+
+  pairs(RULE, decorated, {
+    'a decorator needs a schema to make a tool': [
+      'strict',
+      `Skill({ name: 'open', description: 'Does it' })`,
+      `Skill({ name: 'open', ${described} })`,
+    ],
+    'a decorator that documents an API makes none': [
+      'strict',
+      `ApiParam({ name: 'open', description: 'Does it', schema })`,
+      `Skill({ name: 'open', description: 'Does it', schema })`,
+    ],
+  });
+
+  const passesOn = (callee) => `import { inner } from './inner';
+    export const outer = { name: 'open_urgent_ticket', ${described}, execute: (input) => ${callee}(input) };`;
+
+  it('reports a tool once, and not again in a tool that passes on to it', async () => {
+    const { reports } = project({
+      'inner.ts': `export const inner = { name: 'open_ticket', ${described}, execute: ${handler()} };`,
+      'outer.ts': passesOn('inner.execute'),
+    });
+    expect(await reports()).toEqual([`inner.ts:7 ${RULE}`]);
+  });
+
+  it('reports a tool that passes on to a plain function', async () => {
+    const { reports } = project({ 'inner.ts': `export const inner = ${handler()};`, 'outer.ts': passesOn('inner') });
+    expect(await reports()).toEqual([`outer.ts:2 ${RULE}`]);
+  });
+});

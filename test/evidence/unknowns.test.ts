@@ -1,0 +1,34 @@
+import { describe } from 'vitest';
+import { pairs } from './check.js';
+
+const RULE = 'no-retry-on-unknown';
+
+describe('a comparison with "unknown"', () => {
+  const program = (word) => `
+    async function attempt(desk, ticket) {
+      try {
+        await desk.createTicket(ticket);
+      } catch (error) {
+        return { kind: error.status < 500 ? '${word}' : 'unknown' };
+      }
+    }
+    export async function open(desk, ticket) {
+      for (let n = 0; n < 3; n++) {
+        const problem = await attempt(desk, ticket);
+        if (!problem) return;
+        if (problem.kind === '${word}') await sleep(1000);
+      }
+    }`;
+
+  pairs(RULE, program, { 'the kind of an error is no verdict': ['silent', 'rate_limit', 'rejected'] });
+});
+
+describe('a look-up whose failure is swallowed', () => {
+  const program = (lookup) => `
+    export async function answer(chat, id, text) {
+      const found = await chat.${lookup}(id).catch(() => null);
+      if (!found) await chat.sendMessage(text);
+    }`;
+
+  pairs(RULE, program, { 'fetching a message is no check for it': ['strict', 'getMessage', 'findMessage'] });
+});

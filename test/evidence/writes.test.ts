@@ -1,0 +1,128 @@
+import { describe } from 'vitest';
+import { UNCHECKED } from '../modules/sources.js';
+import { pairs, post, postTo, STRIPE } from './check.js';
+
+const retried = (write, { name = 'submit', head = '' } = {}) => `
+  import pRetry from 'p-retry';
+  ${head}
+  export function ${name}(id, body, target) {
+    return pRetry(() => ${write});
+  }`;
+
+describe('the path of a POST', () => {
+  pairs(UNCHECKED, (path) => retried(postTo(path)), {
+    'a verb that converges': ['silent', '/ovens/{id}/disconnect', '/ovens/{id}/charge'],
+    'a converging verb, against its plural': ['silent', '/ovens/sync', '/ovens/syncs'],
+    'a converging verb beside one that makes': ['silent', '/orders/mark-ready', '/orders/mark-and-send'],
+    'an upload': ['strict', '/uploads', '/orders'],
+    'media for a later post': ['strict', '/accounts/{id}/media', '/accounts/{id}/posts'],
+    'a Git object': ['strict', '/repos/{id}/git/trees', '/repos/{id}/issues'],
+    'a member': ['strict', '/guilds/{id}/members', '/guilds/{id}/invitations'],
+    'a reaction': ['strict', '/issues/{id}/reactions', '/issues/{id}/comments'],
+    'a transition of an item': ['strict', '/expenses/{id}/approve', '/expenses/{id}/pay'],
+    'publishing an item, against publishing anew': ['strict', '/articles/{id}/publish', '/publish'],
+    'an update at an address, against a topic': ['strict', '/prices/{id}', '/topics/{id}'],
+    'an update at an address, against a hook': ['strict', '/prices/{id}', '/hooks/{id}'],
+  });
+});
+
+describe('an address that says nothing', () => {
+  pairs(UNCHECKED, ([name, write]) => retried(write, { name }), {
+    'a vague path goes by the name of the function': [
+      'strict',
+      ['glaze', postTo('/engine')],
+      ['sendGlaze', postTo('/engine')],
+    ],
+    'a path that ends in a collection needs no name': [
+      'strict',
+      ['glaze', postTo('/engine')],
+      ['glaze', postTo('/engines')],
+    ],
+    'an unreadable address goes by the name of the function': [
+      'strict',
+      ['glaze', post('process.env.KILN')],
+      ['notifyPotter', post('process.env.KILN')],
+    ],
+    'an unreadable address goes by its own name': [
+      'strict',
+      ['glaze', post('process.env.KILN_URL')],
+      ['glaze', post('process.env.ORDERS_URL')],
+    ],
+    'a plain parameter may be any address': ['strict', ['glaze', post('process.env.KILN')], ['glaze', post('target')]],
+    'a webhook is delivered at least once': [
+      'strict',
+      ['deliverWebhook', post('target')],
+      ['deliverParcel', post('target')],
+    ],
+    'a function named for a webhook is judged by a path that can be read': [
+      'strict',
+      ['deliverWebhook', post('target')],
+      ['deliverWebhook', postTo('/messages')],
+    ],
+  });
+});
+
+describe('an address that is put together', () => {
+  const head = `import { joinUrl, graph } from 'kiln-kit';`;
+
+  pairs(UNCHECKED, (write) => retried(write, { head }), {
+    'a path that an unread helper joins': [
+      'silent',
+      post(`joinUrl(target, '/orders/search')`),
+      post(`joinUrl(target, '/orders')`),
+    ],
+    'a choice of two paths, earlier in a chain': [
+      'silent',
+      "graph.api(id ? `/users/${id}/search` : '/me/search').post({ body })",
+      "graph.api(id ? `/users/${id}/messages` : '/me/messages').post({ body })",
+    ],
+  });
+});
+
+describe('a telemetry module', () => {
+  pairs(UNCHECKED, ([filename, path]) => ({ filename, code: retried(postTo(path)) }), {
+    'only reports on the program': ['silent', ['telemetry.ts', '/batches'], ['firing.ts', '/batches']],
+    'still writes a record that its path names': [
+      'silent',
+      ['analytics.ts', '/batches'],
+      ['analytics.ts', '/invoices'],
+    ],
+  });
+});
+
+describe('a key', () => {
+  const program = (settings) => `
+    import pRetry from 'p-retry';
+    export const submit = (idempotencyKey, traceId) =>
+      pRetry(() => fetch('https://kiln.example/transfers', { method: 'POST', ${settings} }));`;
+
+  pairs(UNCHECKED, program, {
+    'a header of any name, set from a variable named like a key': [
+      'silent',
+      `headers: { 'X-Kiln-Once': idempotencyKey }`,
+      `headers: { 'X-Kiln-Once': traceId }`,
+    ],
+    ...Object.fromEntries(
+      ['customerTransactionId', 'merchant_order_no', 'partnerPaymentRef'].map((field) => [
+        `${field} may be one`,
+        ['strict', `body: JSON.stringify({ ${field}: traceId })`, `body: JSON.stringify({ customerId: traceId })`],
+      ]),
+    ),
+  });
+});
+
+describe('a call into a library', () => {
+  const head = `${STRIPE} import nodemailer from 'nodemailer';`;
+  const mail = (transport) => `nodemailer.createTransport({ ${transport} }).sendMail(body)`;
+
+  pairs(UNCHECKED, (write) => retried(write, { head }), {
+    'a refund in full can be made only once': [
+      'strict',
+      'stripe.refunds.create({ charge: id })',
+      'stripe.refunds.create({ charge: id, amount: 500 })',
+    ],
+    'a stream transport only builds the mail': ['silent', mail('streamTransport: true'), mail('host: target')],
+    'so does a JSON transport': ['silent', mail('jsonTransport: true'), mail('host: target')],
+    'a message to a browser tab': ['silent', 'chrome.tabs.sendMessage(id, body)', 'pager.sendMessage(id, body)'],
+  });
+});
