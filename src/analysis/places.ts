@@ -1,5 +1,5 @@
-import { contains, dottedName, isFunction, lastName, type FunctionNode, type Node } from '../syntax/nodes.js';
-import { enclosing, functionName, withCasts } from '../syntax/functions.js';
+import { contains, dottedName, isFunction, type Node } from '../syntax/nodes.js';
+import { enclosing, withCasts } from '../syntax/functions.js';
 import { labelOf } from '../trace/effects/rows.js';
 import type { Effect, Key, Trace } from '../trace/trace.js';
 import { optionsOf } from '../trace/values/choices.js';
@@ -14,33 +14,6 @@ export function stackOf(start: Place): Place[] {
   const stack: Place[] = [];
   for (let place: Place | undefined = start; place; place = place.frame.caller) stack.push(place);
   return stack;
-}
-
-export function functionNamesAround(place: Place): string[] {
-  // The trees of other files have no parent links.
-  return stackOf(place).flatMap(({ frame: { fn } }) => (fn?.parent ? functionName(fn) : fn?.id?.name) ?? []);
-}
-
-export function toolNameOf({ repeaters }: Effect): string | undefined {
-  let tool = repeaters;
-  while (tool && tool.kind !== 'tool') tool = tool.outer;
-  return tool?.toolName;
-}
-
-/** The name of the nearest function around the traced code that has one. */
-export function purposeOf(place: Place): string | undefined {
-  const { node } = stackOf(place).at(-1)!;
-  const holder = node.parent
-    ? enclosing(node, (each): each is FunctionNode => isFunction(each) && nameOfHolder(each) !== undefined)
-    : undefined;
-  return holder ? nameOfHolder(holder) : functionNamesAround(place).at(-1);
-}
-
-/** Also for a function that is wrapped before it is stored: `const save = useCallback(() => …)`. */
-function nameOfHolder(fn: FunctionNode): string | undefined {
-  const holder = fn.parent.type === 'CallExpression' ? fn.parent.parent : undefined;
-  const isStored = holder?.type === 'VariableDeclarator' && holder.id.type === 'Identifier';
-  return functionName(fn) ?? (isStored ? lastName(holder.id) : undefined);
 }
 
 export function isInSite({ entry, owner }: Site, { node, frame }: Place): boolean {

@@ -1,13 +1,5 @@
 import { answered, OTHER_SHAPES, RESET, RESOLVED_ERROR, TIMEOUT, type Sample } from '../catalog/failures.js';
-import {
-  ALREADY_EXISTS,
-  DELIVERS_WEBHOOK,
-  nounsOf,
-  PREPARATION,
-  QUALIFIES,
-  SPEAKS_OF_EXISTENCE,
-  speaksOfSending,
-} from '../catalog/vocabulary.js';
+import { ALREADY_EXISTS, nounsOf, PREPARATION, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../catalog/vocabulary.js';
 import { textOf } from '../modules/source-module.js';
 import { contains, lastName, type Node } from '../syntax/nodes.js';
 import { ancestorsOf, findNode } from '../syntax/walk.js';
@@ -15,7 +7,7 @@ import { assumptionsOn, type Path } from '../trace/path.js';
 import type { Effect, Repeater, Trace } from '../trace/trace.js';
 import { atomsIn, collect, influencesOn, stringOf } from '../trace/values/inspect.js';
 import { Origin, type Place, type Value } from '../trace/values/types.js';
-import { functionNamesAround, purposeOf, stackOf, toolNameOf } from './places.js';
+import { stackOf } from './places.js';
 import type { Site } from './site.js';
 
 /** Reads off traces whether an ambiguous failure brings a write round again, and what stands in its way. */
@@ -88,16 +80,6 @@ function mayBeChecked(first: Effect, second: Effect, { events }: Trace): boolean
     return events.some(({ kind, place }) => kind === 'escape' && place.node === call.place.node);
   };
   return collect(testsOn(second.path, first.path), isQuestion, influencesOn).length > 0;
-}
-
-/** Whether a write without a key may well be safe to repeat all the same. Only `strict` reports those. */
-export function isDoubtfulWrite(write: Effect): boolean {
-  const { mayHaveKey, mayBeHarmless, stake, isAnonymous, isVague, place } = write;
-  if (mayHaveKey || mayBeHarmless || stake === 'queue') return true;
-  if (isAnonymous && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name))) return true;
-  // The names further in are those of plumbing, such as `sendRequest`.
-  const purpose = isVague ? (toolNameOf(write) ?? purposeOf(place)) : undefined;
-  return purpose !== undefined && !speaksOfSending(purpose);
 }
 
 export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>): boolean {

@@ -1,5 +1,5 @@
 import type { Stake } from './types.js';
-import { singular, speaksOfWriting, stakeOfWords, wordsOf } from './vocabulary.js';
+import { singular, speaksOfSending, speaksOfWriting, stakeOfWords, wordsOf } from './vocabulary.js';
 
 /** What a URL, an SQL statement or a GraphQL document says about a request. */
 
@@ -14,7 +14,7 @@ const HARMLESS_VERBS = new Set(
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
   remove update upsert set unset unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
-  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream`.split(
+  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream challenge`.split(
     /\s+/,
   ),
 );
@@ -56,7 +56,7 @@ export function postIsHarmless(url: string): boolean {
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
 const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate)$/;
 /** What is added to a set, or only counted. */
-const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view|association)$/;
+const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view|association|relation)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
 /** Collections whose items are posted to, and not updated, by a POST. */
 const INBOXES = /^(?:topics|queues|channels|triggers)$/;
@@ -68,7 +68,7 @@ export function postMayBeHarmless(url: string): boolean {
   const last = words.at(-1);
   if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
-  if (path.endsWith(`/${HOLE}`)) return isCollection && !INBOXES.test(last);
+  if (path.endsWith(`/${HOLE}`)) return (isCollection || path.slice(1, -1).includes(HOLE)) && !INBOXES.test(last);
   if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\//i.test(url)) return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
@@ -80,7 +80,12 @@ export function urlSpeaksOfAdding(url: string): boolean {
   const segments = segmentsOf(url).map((segment) => wordsOf(segment));
   const last = segments.at(-1) ?? [];
   const isCollection = last.slice(-1).some((word) => singular(word) !== word);
-  return isCollection || /hook/i.test(url) || last.some(speaksOfWriting) || segments.slice(-2).some(stakeOfWords);
+  return isCollection || /hook/i.test(url) || last.some(speaksOfWriting);
+}
+
+export function urlNameSpeaksOfAdding(name: string): boolean {
+  const words = wordsOf(name).filter((word) => !/^(?:url|uri|api|endpoint)$/.test(word));
+  return /hook/i.test(name) || (words[0] !== 'add' && (speaksOfSending(name) || stakeOfWords(words) !== undefined));
 }
 
 /** Whether the name of a variable that holds a URL says that a POST to it is harmless. */

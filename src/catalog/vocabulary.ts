@@ -55,20 +55,29 @@ export function stakeOfWords(words: readonly string[]): Stake | undefined {
 export function speaksOfWriting(word: string): boolean {
   return (
     WRITE_VERBS.has(word) ||
-    /^(?:forward|resend|run|trigger|start|new|copy|log|buy|sell|invite|notify)$/.test(word) ||
+    /^(?:forward|resend|run|trigger|start|new|copy|log|buy|sell|invite|notify|duplicate|wire|tell)$/.test(word) ||
     stakeOfWords([word]) !== undefined
   );
 }
 
-/** Whether a function's or an address's name says that something is sent or made. Anything may be "added". */
+const isSendingVerb = (word: string): boolean =>
+  speaksOfWriting(word) && !/^(?:add|make|process|execute|run|log|new)$/.test(word);
+
+/** Whether a function's name says that it sends or makes something. Anything may be "added". */
 export function speaksOfSending(name: string): boolean {
   const words = wordsOf(name);
-  const isSendingVerb = (word: string): boolean =>
-    !/^(?:add|make|process|execute|run|log|new)$/.test(word) && speaksOfWriting(word) && !stakeOfWords([word]);
+  return words.some((word, i) => isSendingVerb(word) && (i === 0 || !stakeOfWords([word]))) || /hook/i.test(name);
+}
+
+/** Whether a function's name says that it sets, links or reads something, whatever requests it makes for that. */
+export function speaksOfSetting(name: string): boolean {
+  const words = wordsOf(name);
+  const verb = words.find((word) => !/^(?:bulk|batch|try|handle|do)$/.test(word)) ?? '';
+  const sets = CONVERGING_VERBS.has(verb) || /^(?:link|attach|assign|connect|release|toggle|register)$/.test(verb);
   return (
-    /hook/i.test(name) ||
-    words.some(isSendingVerb) ||
-    stakeOfWords(words.filter((word) => !/^(?:url|uri|api|endpoint)$/.test(word))) !== undefined
+    (sets || READ_VERBS.has(verb)) &&
+    !/^(?:save|sync|fetch)$/.test(verb) &&
+    !words.slice(1).some((word) => /^(?:create|send|post)$/.test(word))
   );
 }
 
@@ -92,8 +101,8 @@ export function stakeOfName(dotted: string): Stake | undefined {
   if (rest.length === 0 && SENDING_VERBS.has(verb) && /mailer$|mail$|smtp|sms|webhook/i.test(receiver))
     return 'message';
   if (rest.length === 0 && verb !== 'create' && !SENDING_VERBS.has(verb)) return undefined;
-  if (rest.length === 0 && verb === 'create' && OWN_STORE.test(receiver)) return 'database';
   const stake = stakeOfWords(subject);
+  if (stake && rest.length === 0 && verb === 'create' && OWN_STORE.test(receiver)) return 'database';
   const noun = singular(subject.at(-1) ?? '');
   if (stake === 'money') return /^(?:add|open|file|schedule|deliver)$/.test(verb) ? 'record' : stake;
   if (NEEDS_COMPANY.has(noun) && !/^(?:send|publish|purchase)$/.test(verb)) return undefined;
@@ -190,7 +199,7 @@ export const UNDO =
   /^(?:hard|soft)?(?:del$|delete|destroy|remove|release|clear|cancel|rollback|revert|restore|refund|undo|unreserve|void)/i;
 /** Clean-up that is right whatever became of the write. */
 export const TIDYING =
-  /timeout|timer|interval|listener|te?mp|file|dir|cache|cookie|conn|client|pool|stream|typing|reaction|spinner|toast|loading|mutex|semaphore|reader/i;
+  /timeout|timer|interval|listener|te?mp|file|dir|cache|cookie|conn|client|pool|stream|typing|reaction|spinner|toast|loading|mutex|semaphore|reader|log_?level|console|cursor/i;
 
 export const UNKNOWN_OUTCOME =
   /unknown(?![\s_-]*(?:\w+[\s_-])?(?:error|exception|reason|failure|cause))|unconfirmed|uncertain|unclear|indeterminate|ambiguous|inconclusive|in[\s_-]?doubt|undetermined|unverified|maybe|may or may not|possible that|(?:n't|not|no way to)\s+know|could\s+(?:\w+\s+)?have\s+(?:been|gone|succeeded)|(?:may|might)[\s_-]*(?:\w+\s+){0,2}?(?:have|still|already)|not\s+(?:be\s+)?(?:confirm|sure|known)|(?:n't|not|unable to)\s+(?:confirm|tell|verify)|reconcil|needs[\s_-]?review|before\s+(?:re)?trying|possibly/i;

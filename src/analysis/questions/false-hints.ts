@@ -3,9 +3,10 @@ import type { Effect } from '../../trace/trace.js';
 import type { Path } from '../../trace/path.js';
 import { stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
+import { isDoubtfulCall } from '../doubts.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, type Fault } from '../ownership.js';
-import { checksBefore, isDoubtfulWrite, keyChanges, looksFor } from '../repeats.js';
+import { checksBefore, keyChanges, looksFor } from '../repeats.js';
 import type { Site } from '../site.js';
 import { listedHints, toolsIn, type Hint } from '../sites/tools.js';
 import { contains } from '../../syntax/nodes.js';
@@ -33,7 +34,7 @@ function writesAgain(site: Site, write: Effect): boolean {
 
 /** A POST is a write only for want of other evidence, and the author's hint is other evidence. */
 function isSure(write: Effect, hint: string): boolean {
-  if (isDoubtfulWrite(write) || write.isAnonymous) return false;
+  if (isDoubtfulCall(write) || write.isAnonymous) return false;
   return write.evidence !== 'request' || hint === 'idempotentHint' || write.namesRecord === true;
 }
 

@@ -13,8 +13,8 @@ import type { Effect, Event, Trace } from '../../trace/trace.js';
 import { originsOf } from '../../trace/values/choices.js';
 import { textsIn } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
-import { functionNamesAround, isInSite, stackOf, toolNameOf } from '../places.js';
-import { isDoubtfulWrite } from '../repeats.js';
+import { functionNamesAround, isBarePost, isDoubtfulWrite, toolNameOf } from '../doubts.js';
+import { isInSite, stackOf } from '../places.js';
 import type { Site } from '../site.js';
 import type { Finding, Handling } from './handlings.js';
 import { isErrorResponse } from './outcomes.js';
@@ -40,9 +40,6 @@ function isTimed({ deadline, place }: Effect): boolean {
   return stackOf(place).some(({ frame }) => /timeout|deadline/i.test(frame.module.text));
 }
 
-/** A write by its method alone. */
-const isBarePost = ({ evidence, namesRecord }: Effect): boolean => evidence === 'request' && !namesRecord;
-
 /** Tools post for many reasons. The tool's name says whether this one makes something. */
 function isMeantToWrite(write: Effect): boolean {
   const toolName = toolNameOf(write);
@@ -56,7 +53,7 @@ function hasDeadline(site: Site, { first, raced }: Trace, handling: Handling): b
   const isGuess = write.evidence === 'name' || isBarePost(write);
   const isAnyWrite = write.isAnonymous
     ? write.payload[0]!.origins & Origin.Input
-    : isGuess && !isInSite(site, handling.caught.place);
+    : write.isVague || (isGuess && !isInSite(site, handling.caught.place));
   return !isAnyWrite && (raced || isTimed(write) || testsForTimeout(handling));
 }
 

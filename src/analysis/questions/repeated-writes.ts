@@ -4,18 +4,11 @@ import type { Effect, Event } from '../../trace/trace.js';
 import { optionsOf } from '../../trace/values/choices.js';
 import { collect, propertyOf, stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
+import { isDoubtfulWrite } from '../doubts.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from '../places.js';
-import {
-  checksBefore,
-  handlesAlreadyExists,
-  isDoubtfulWrite,
-  keyChanges,
-  looksFor,
-  successLeaves,
-  type Repeat,
-} from '../repeats.js';
+import { checksBefore, handlesAlreadyExists, keyChanges, looksFor, successLeaves, type Repeat } from '../repeats.js';
 import { findRepeatOnce } from '../sparing-wrappers.js';
 import type { Site } from '../site.js';
 import { clientSites } from '../sites/clients.js';

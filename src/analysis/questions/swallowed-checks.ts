@@ -2,10 +2,11 @@ import { answered, TIMEOUT } from '../../catalog/failures.js';
 import { lastName } from '../../syntax/nodes.js';
 import type { Effect, Trace } from '../../trace/trace.js';
 import { Origin } from '../../trace/values/types.js';
+import { isDoubtfulCall } from '../doubts.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, ownFaults, type Fault } from '../ownership.js';
 import { sharedFrames, stackOf, swallowingPlace } from '../places.js';
-import { isDoubtfulWrite, looksFor, lookupsGuarding } from '../repeats.js';
+import { looksFor, lookupsGuarding } from '../repeats.js';
 import type { Site } from '../site.js';
 import { lookupSites } from '../sites/lookups.js';
 import { repeatFaults } from './repeated-writes.js';
@@ -62,7 +63,8 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
       if (!write) continue;
       const weak =
         (write.path.always & Origin.Failure) !== 0 ||
-        isDoubtfulWrite(write) ||
+        isDoubtfulCall(write) ||
+        (write.isVague === true && !write.isAnonymous) ||
         write.stake === 'database' ||
         readsOriginal(lookup, write);
       const helpers = sharedFrames(trace.first!.place, write.place);

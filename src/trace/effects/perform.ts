@@ -3,7 +3,7 @@ import { assumptionsOn } from '../path.js';
 import type { Description, Effect } from '../trace.js';
 import { accessFrom, hash, mix, routeOf, TRUE, UNDEFINED, unknown } from '../values/create.js';
 import { demand, demandTest, needsDetails } from '../values/demand.js';
-import { atomsIn, propertyOf, textsIn } from '../values/inspect.js';
+import { atomsIn, collect, propertyOf, textsIn } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../values/types.js';
 import { answerOf, failedCall, failureFormOf, type Circumstances } from './samples.js';
 
@@ -25,6 +25,13 @@ function isSameAction(first: Effect, second: Effect): boolean {
   const [before, after] = [atomsIn(first.payload), atomsIn(second.payload)];
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
+  // A text that code out of sight has made from none of the data is content of its own.
+  const isOwnContent = (value: Value): boolean =>
+    value.kind === 'unknown' &&
+    (value.origins & (Origin.Opaque | Origin.Fresh)) === Origin.Opaque &&
+    atomsIn([value]).size === 0;
+  const contents = new Set(collect(first.payload, (value) => isOwnContent(value) && value.id));
+  if (collect(second.payload, (value) => isOwnContent(value) && !contents.has(value.id)).length > 0) return false;
   const texts = new Set(textsIn(first.payload));
   // With all the same data, a new word is a format's name, and only a new phrase is other content.
   const isNewContent = (text: string): boolean =>

@@ -13,10 +13,11 @@ import {
   segmentsOf,
   stakeOfUrl,
   urlNameIsHarmless,
+  urlNameSpeaksOfAdding,
   urlSpeaksOfAdding,
 } from '../../catalog/protocols.js';
 import type { HttpClient, Library } from '../../catalog/types.js';
-import { PREPARATION, speaksOfSending, TELEMETRY } from '../../catalog/vocabulary.js';
+import { PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
 import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
@@ -188,7 +189,10 @@ function isVague(request: Request, url: string, call: ExternalCall): boolean {
     address.kind === 'unknown' && address.atom && address.origins === Origin.Input && address.parts.length === 0;
   const isMutation = ['query', 'jsonrpc'].some((field) => propertyOf(body, field));
   return (
-    !isParameter && !isMutation && !urlSpeaksOfAdding(url) && !nameOfUrl(request, call).split(' ').some(speaksOfSending)
+    !isParameter &&
+    !isMutation &&
+    !urlSpeaksOfAdding(url) &&
+    !nameOfUrl(request, call).split(' ').some(urlNameSpeaksOfAdding)
   );
 }
 

@@ -1,0 +1,53 @@
+import { DELIVERS_WEBHOOK, speaksOfSending, speaksOfSetting } from '../catalog/vocabulary.js';
+import { enclosing, functionName } from '../syntax/functions.js';
+import { isFunction, lastName, type FunctionNode } from '../syntax/nodes.js';
+import type { Effect } from '../trace/trace.js';
+import type { Place } from '../trace/values/types.js';
+import { stackOf } from './places.js';
+
+/** The writes without a key that real code often repeats safely. Only `strict` reports them. */
+
+export function functionNamesAround(place: Place): string[] {
+  // The trees of other files have no parent links.
+  return stackOf(place).flatMap(({ frame: { fn } }) => (fn?.parent ? functionName(fn) : fn?.id?.name) ?? []);
+}
+
+export function toolNameOf({ repeaters }: Effect): string | undefined {
+  let tool = repeaters;
+  while (tool && tool.kind !== 'tool') tool = tool.outer;
+  return tool?.toolName;
+}
+
+/** The name of the nearest function around the traced code that has one. */
+function purposeOf(place: Place): string | undefined {
+  const { node } = stackOf(place).at(-1)!;
+  const holder = node.parent
+    ? enclosing(node, (each): each is FunctionNode => isFunction(each) && nameOfHolder(each) !== undefined)
+    : undefined;
+  return holder ? nameOfHolder(holder) : functionNamesAround(place).at(-1);
+}
+
+/** Also for a function that is wrapped before it is stored: `const save = useCallback(() => …)`. */
+function nameOfHolder(fn: FunctionNode): string | undefined {
+  const holder = fn.parent.type === 'CallExpression' ? fn.parent.parent : undefined;
+  const isStored = holder?.type === 'VariableDeclarator' && holder.id.type === 'Identifier';
+  return functionName(fn) ?? (isStored ? lastName(holder.id) : undefined);
+}
+
+/** A write by its method alone. */
+export const isBarePost = ({ evidence, namesRecord }: Effect): boolean => evidence === 'request' && !namesRecord;
+
+/** By the call itself. */
+export function isDoubtfulCall({ mayHaveKey, mayBeHarmless, stake }: Effect): boolean {
+  return mayHaveKey === true || mayBeHarmless === true || stake === 'queue';
+}
+
+/** By the call, or by the name of the code that makes it. */
+export function isDoubtfulWrite(write: Effect): boolean {
+  const { isAnonymous, isVague, place } = write;
+  if (isDoubtfulCall(write)) return true;
+  if (isAnonymous && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name))) return true;
+  // The names further in are those of plumbing, such as `sendRequest`.
+  const purpose = isBarePost(write) ? (toolNameOf(write) ?? purposeOf(place)) : undefined;
+  return purpose !== undefined && (isVague ? !speaksOfSending(purpose) : speaksOfSetting(purpose));
+}
