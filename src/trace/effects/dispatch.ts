@@ -10,6 +10,7 @@ import { callValue, invoke, unreadResult } from '../language/calls.js';
 import { freezeAll } from '../language/freeze.js';
 import { contextValue } from '../language/members.js';
 import { promise, rejection } from '../language/promises.js';
+import { callOnOpened } from '../language/receivers.js';
 import { attachToClient, sendRequest } from '../repeaters/clients.js';
 import { callStep, isFreshInStep } from '../repeaters/handlers.js';
 import { callPipeline } from '../repeaters/pipelines.js';
@@ -181,19 +182,22 @@ function awaitWithDeadline({ run, name, args: [pending] }: Call): Value | undefi
 }
 
 /** A method of what a closed call gave needs that call opened, unless the method's name is enough to go by. */
-function demandReceiver(callee: Unknown, call: ExternalCall): void {
+function needsReceiver(callee: Unknown, call: ExternalCall): boolean {
   const { run, name, args } = call;
-  if (!(callee.origins & Origin.Closed)) return;
+  if (!(callee.origins & Origin.Closed)) return false;
   const isCalledForEffect = call.awaited || run.statement === call.place.node || args.some(isCallable);
-  if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return;
-  if (matchAmong(run.world.catalog.withShapes, 'shapes', call, name)?.row.stake !== 'database')
-    demandIdentity(run, callee);
+  if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return false;
+  return matchAmong(run.world.catalog.withShapes, 'shapes', call, name)?.row.stake !== 'database';
 }
 
 function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run, libraries, chain, path } = call;
   if (chain.name === 'useCallback' && live.args[0]) return live.args[0];
-  demandReceiver(callee, call);
+  if (needsReceiver(callee, call)) {
+    const result = callOnOpened(callee, live);
+    if (result) return result;
+    demandIdentity(run, callee);
+  }
   const isHttp =
     libraries.some(({ http, clientRetries }) => http ?? clientRetries) && (call.source !== GLOBALS || path === 'fetch');
   // Settings that cannot be seen hide the method, or a client's retry policy.

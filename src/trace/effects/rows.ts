@@ -4,7 +4,7 @@ import type { CallRow, Library } from '../../catalog/types.js';
 import { stakeOfName, wordsOf } from '../../catalog/vocabulary.js';
 import type { Description, Key } from '../trace.js';
 import { optionsOf, truthOf } from '../values/choices.js';
-import { demand } from '../values/demand.js';
+import { demand, demandComputed } from '../values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type Value } from '../values/types.js';
 import { callsIn, readSlot, valuesIn, type ExternalCall } from './external-call.js';
@@ -117,8 +117,8 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
 
   const keying = keyOf(call, row);
-  if (keying.key) demand(call.run, keying.key.value);
   const isAddress = effect === 'converges' || common.stake === 'database';
+  if (keying.key) (isAddress ? demandComputed : demand)(call.run, keying.key.value);
   if (effect === 'keyed' && !keying.key) return undefined;
   if (effect === 'converges' && !((keying.key?.value.origins ?? 0) & Origin.Fresh)) return undefined;
   return {

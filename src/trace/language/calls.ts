@@ -207,7 +207,8 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
   };
   const source = importBehind(target, scope);
   const early = source === undefined ? undefined : callWith(undefined);
-  if (early && importStaysClosed(source!, early)) return callClosed(source!, early);
+  if (early && importStaysClosed(source!, early))
+    return callClosed(source!, early, (call) => callImported(target, scope, call));
 
   const member = target.type === 'MemberExpression' ? target : undefined;
   const self = member && evaluate(member.object, scope, awaited && CONTINUES.test(helper));
@@ -221,13 +222,29 @@ export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaite
   if (builtin) return builtin;
   const callee = plainCallee ?? readMember(self!, member!, key!, scope);
   if (node.optional && isNullish(callee)) return SKIPPED;
-  if (!early && callee.kind === 'closure' && closureStaysClosed(callee, call))
-    return callClosed(callee.scope.frame.module.path, call);
+  return early ? callOpen(callee, call) : callKnown(callee, call);
+}
+
+function callImported(target: Node, scope: Scope, call: Call): Value {
+  if (target.type !== 'MemberExpression') return invoke(evaluate(target, scope), call);
+  const self = evaluate(target.object, scope);
+  return invoke(readMember(self, target, lastName(target), scope), { ...call, self });
+}
+
+function callOpen(callee: Value, call: Call): Value {
+  const { run } = call;
   const { isEager } = run;
   run.isEager ||= callee.kind === 'closure' && isReadWhole(callee, call);
   const result = invoke(callee, call);
   run.isEager = isEager;
   return result;
+}
+
+/** Like `invoke`, for a call in the source, which may stay closed. */
+export function callKnown(callee: Value, call: Call): Value {
+  return callee.kind === 'closure' && closureStaysClosed(callee, call)
+    ? callClosed(callee.scope.frame.module.path, call, (later) => invoke(callee, later))
+    : callOpen(callee, call);
 }
 
 export function construct(run: Run, callee: Value, args: readonly Value[], place: Place, name = ''): Value {

@@ -9,8 +9,9 @@ import { MAX_DISTANCE } from '../limits.js';
 import type { Run } from '../run.js';
 import { isCallable } from '../values/choices.js';
 import { unknown } from '../values/create.js';
-import { Origin, type Call, type Closure, type Frame, type Place, type Scope, type Value } from '../values/types.js';
+import { Origin, type Call, type Closure, type Frame, type Place, type Scope, type Unknown, type Value } from '../values/types.js';
 import { external } from './imports.js';
+import { awaitValue } from './promises.js';
 
 /**
  * Most of the project's functions that a site calls decide nothing: they format, validate and load. Such a call
@@ -38,7 +39,7 @@ export function distanceFrom({ distance }: Frame, leavesFile: boolean): number {
 const isFailure = (value: Value): boolean =>
   (value.origins & Origin.Failure) !== 0 || (value.kind === 'object' && value.shape === 'error');
 
-const JUDGES = /(?:^|\.)(?:is|should|can)\w*(?:Retr|Transient|Error)\w*$/;
+const JUDGES = /(?:^|\.)(?:is|should|can)\w*(?:Retr|Transient|Error)\w*$|(?:Retry|Backoff)\w*$/;
 
 function judgesFailure({ run, name, args }: Call): boolean {
   const status = run.trace.first && run.scenario.sample?.status;
@@ -125,8 +126,18 @@ export function closureStaysClosed({ scope: { frame } }: Closure, call: Call): b
   return !isAtHand && !hasTags(frame.module) && !isNeeded(call, frame.module !== place.frame.module);
 }
 
+/** The call has been made by now, so its effects are past, and its arguments are as they were then. */
+function resultOfClosed(call: Call, { access }: Unknown, follow: (call: Call) => Value): Value | undefined {
+  const { run, awaited } = call;
+  return run.detach(() => {
+    const result = follow({ ...call, args: access?.calls?.args ?? call.args });
+    const value = awaited ? awaitValue(run, result) : result;
+    return run.state && value.kind !== 'constant' ? value : undefined;
+  });
+}
+
 /** `source` is an import of the calling file, or the path of a file that has been read. */
-export function callClosed(source: string, call: Call): Value {
+export function callClosed(source: string, call: Call, follow: (call: Call) => Value): Value {
   const { run, place, name, awaited } = call;
   const result = callExternal(external(source, call.name), call);
   if (result.kind !== 'unknown' || DATABASE.test(name)) return result;
@@ -138,6 +149,9 @@ export function callClosed(source: string, call: Call): Value {
     isAbsolute(source) ||
     source === run.world.project.linted.path ||
     run.world.project.import(place.frame.module, source) !== undefined;
-  closed.closedCall = { node: place.node, name, awaited, isReadable };
+  let known: { value: Value | undefined } | undefined;
+  const open = (): Value | undefined =>
+    (known ??= { value: isReadable() ? resultOfClosed(call, result, follow) : undefined }).value;
+  closed.closedCall = { node: place.node, name, awaited, isReadable, open };
   return closed;
 }

@@ -113,6 +113,8 @@ export interface ClosedCall {
   readonly awaited: boolean;
   /** False for an import that turns out to be a package. */
   isReadable(): boolean;
+  /** What it gave, where that can be read. */
+  open(): Value | undefined;
 }
 
 export interface Unknown extends Base {

@@ -1,0 +1,51 @@
+import { callBuiltinMethod } from '../builtins/methods.js';
+import type { Run } from '../run.js';
+import { isNullish, mapOptions, optionsOf } from '../values/choices.js';
+import { Origin, type Call, type Unknown, type Value } from '../values/types.js';
+import { callKnown } from './calls.js';
+import { getMember, OVERLAYS } from './members.js';
+
+/** A client that a closed call gave is worked out when one of its methods is called, with no new run. */
+
+function withoutMissing(value: Value): Value {
+  const present = optionsOf(value).find((option) => !isNullish(option));
+  return mapOptions(value, (option) => (isNullish(option) && present ? present : option));
+}
+
+function openUnknown(run: Run, value: Unknown): Value {
+  // What was assigned on it would be lost.
+  if (run.table(OVERLAYS).has(value.id)) return value;
+  if (value.closedCall) return value.closedCall.open() ?? value;
+  const [owner] = value.parts;
+  const call = value.member === undefined ? value.access?.calls : undefined;
+  const isMethodResult = call !== undefined && value.parts.length > call.args.length;
+  const self = owner && (value.member !== undefined || isMethodResult) ? opened(run, owner) : owner;
+  if (!self || self === owner) return value;
+  if (!call) return getMember(run, self, value.member!, value.made);
+  const { name, args, place } = call;
+  return callMember(self, name, { run, place, name, self, args, awaited: false });
+}
+
+function opened(run: Run, value: Value): Value {
+  if (!(value.origins & Origin.Closed)) return value;
+  run.descend();
+  const isOpenable = (option: Value): option is Unknown => option.kind === 'unknown';
+  const known = optionsOf(value).map((option) => (isOpenable(option) ? openUnknown(run, option) : option));
+  run.ascend();
+  const options = optionsOf(value);
+  if (known.every((option, index) => option === options[index])) return value;
+  return withoutMissing(mapOptions(value, (option) => known[options.indexOf(option)]!));
+}
+
+/** Makes a call again with its receiver opened. Gives nothing if that tells no more. */
+export function callOnOpened(callee: Unknown, call: Call): Value | undefined {
+  const { run } = call;
+  const owner = callee.member === undefined ? undefined : callee.parts[0]!;
+  const known = opened(run, owner ?? callee);
+  if (known === (owner ?? callee)) return undefined;
+  return owner ? callMember(known, callee.member!, { ...call, self: known }) : callKnown(known, call);
+}
+
+function callMember(self: Value, name: string, call: Call): Value {
+  return callBuiltinMethod(self, name, call) ?? callKnown(getMember(call.run, self, name, call.place), call);
+}
