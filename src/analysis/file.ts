@@ -86,7 +86,7 @@ export class LintedFile implements World {
   }
 }
 
-function importedLibraries({ module, inventory, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
+export function importedLibraries({ module, inventory, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
   const imported = new Map<string, readonly Library[]>();
   for (const name of declarationsIn(module.program!).keys()) {
     const libraries = catalog.librariesFor(inventory.importSourceOf(name));

@@ -1,12 +1,12 @@
 import { isKeySpelling, normalizeKeyName } from './key-names.js';
 import { LIBRARIES } from './libraries/index.js';
-import { expand, matches } from './patterns.js';
+import { expand, matches, matchesInChain } from './patterns.js';
+import { perText } from './per-text.js';
 import { parseSettings, type RetrySafetySettings } from './settings.js';
 import { taughtLibraries } from './taught.js';
-import type { HandlerForm, Library, Versioned } from './types.js';
+import type { CallRow, HandlerForm, Library, Versioned } from './types.js';
 
 export const NO_LIBRARIES: readonly Library[] = [];
-const MAX_REMEMBERED_SOURCES = 5000;
 const OWN_FILE = /^(?:\.|[@~]\/)/;
 
 function provides(library: Library, source: string): boolean {
@@ -26,13 +26,14 @@ export function appliesToMajor({ majors }: Versioned, installed: () => number | 
 export class Catalog {
   /** The team's entries that go by the name at the call. */
   readonly taughtByName: readonly Library[];
-  readonly withShapes = LIBRARIES.filter((library) => library.shapes);
   readonly subclassMethods = new Set(
     LIBRARIES.flatMap(({ toolClasses, jobs }) => (toolClasses ?? jobs?.subclasses)?.method ?? []),
   );
   readonly #taughtByPackage: readonly Library[];
   readonly #keyNames: ReadonlySet<string>;
-  readonly #bySource = new Map<string, readonly Library[]>();
+  readonly #providing = perText((source) =>
+    [...this.#taughtByPackage, ...LIBRARIES].filter((library) => provides(library, source)),
+  );
 
   constructor(readonly settings: RetrySafetySettings) {
     const taught = taughtLibraries(settings);
@@ -43,15 +44,9 @@ export class Catalog {
 
   librariesFor(source: string | undefined): readonly Library[] {
     if (source === undefined) return NO_LIBRARIES;
-    let libraries = this.#bySource.get(source);
-    if (!libraries) {
-      const candidates = OWN_FILE.test(source) ? this.#taughtByPackage : [...this.#taughtByPackage, ...LIBRARIES];
-      libraries = candidates.filter((library) => provides(library, source));
-      if (this.#bySource.size >= MAX_REMEMBERED_SOURCES) this.#bySource.clear();
-      // A parser's strings are slices, which would keep the whole text of their file alive.
-      this.#bySource.set(structuredClone(source), libraries);
-    }
-    return libraries;
+    if (!OWN_FILE.test(source)) return this.#providing(source);
+    const taught = this.#taughtByPackage;
+    return taught.length === 0 ? NO_LIBRARIES : taught.filter((library) => provides(library, source));
   }
 
   /** Whether the catalog speaks for an import, so that its source is not read even where it could be. */
@@ -81,6 +76,15 @@ export class Catalog {
     return this.#keyNames.size > 0 || /idempoten|dedup|paypal-?request|client_?(?:order_?id|RequestToken)/i.test(text);
   }
 }
+
+export function fits({ builder, match }: CallRow, path: string): boolean {
+  return builder ? matchesInChain(match, path) : matches(match, path);
+}
+
+const ROWS_BY_SHAPE = LIBRARIES.flatMap((library) => library.shapes?.map((row) => ({ library, row })) ?? []);
+
+/** The rows that know a client by the form of its calls, whatever it was imported from, and that fit a path. */
+export const shapesFitting = perText((path) => ROWS_BY_SHAPE.filter(({ row }) => fits(row, path)));
 
 /** The names of the methods among some forms, for telling from syntax alone that a call is none of them. */
 export function lastNamesIn(forms: readonly HandlerForm[]): ReadonlySet<string> {

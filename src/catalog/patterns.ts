@@ -1,3 +1,4 @@
+import { perText } from './per-text.js';
 import type { Pattern } from './types.js';
 
 const TRANSLATION: Readonly<Record<string, string>> = {
@@ -9,28 +10,23 @@ const TRANSLATION: Readonly<Record<string, string>> = {
   '\n': '',
 };
 
-const compiled = new Map<string, RegExp>();
-
-function compile(pattern: Pattern, ending: string): RegExp {
-  const source = pattern.replace(/[^\w^]/g, (sign) => TRANSLATION[sign] ?? `\\${sign}`);
-  const regex = new RegExp(`(?:^|\\.)(?:${source})${ending}`);
-  compiled.set(pattern + ending, regex);
-  return regex;
+function matcher(ending: string): (pattern: Pattern, path: string) => boolean {
+  const regexOf = perText((pattern) => {
+    const source = pattern.replace(/[^\w^]/g, (sign) => TRANSLATION[sign] ?? `\\${sign}`);
+    return new RegExp(`(?:^|\\.)(?:${source})${ending}`);
+  });
+  return (pattern, path) => regexOf(pattern).test(path);
 }
 
-export function matches(pattern: Pattern, path: string): boolean {
-  return (compiled.get(`${pattern}$`) ?? compile(pattern, '$')).test(path);
-}
+export const matches = matcher('$');
 
 /** Whether the pattern names the path's end or a call on the way to it. */
-export function matchesInChain(pattern: Pattern, path: string): boolean {
-  return (compiled.get(`${pattern}(?:$|\\()`) ?? compile(pattern, '(?:$|\\()')).test(path);
-}
+export const matchesInChain = matcher('(?:$|\\()');
 
 /** Every text that a pattern's choices stand for. */
-export function expand(pattern: Pattern): string[] {
+export const expand: (pattern: Pattern) => readonly string[] = perText((pattern) => {
   const choice = /\{([^{}]*)\}/.exec(pattern);
   if (!choice) return [pattern.replace(/[\s^]/g, '')];
   const [before, after] = [pattern.slice(0, choice.index), pattern.slice(choice.index + choice[0].length)];
   return [...new Set(choice[1]!.split(',').flatMap((option) => expand(before + option + after)))];
-}
+});

@@ -1,3 +1,4 @@
+import { perText } from './per-text.js';
 import type { Stake } from './types.js';
 
 /** What names say about code that cannot be read. This is the weakest evidence, and the last to be asked. */
@@ -131,12 +132,12 @@ export function soundsHarmless(dotted: string): boolean {
 }
 
 /** Whether a function is named for reading or computing only. `generateInvoice` is not. */
-export function soundsInert(dotted: string): boolean {
+export const soundsInert = perText((dotted): boolean => {
   const words = wordsOf(dotted.slice(dotted.lastIndexOf('.') + 1));
   if (FACTORY.test(dotted)) return true;
   if (words.includes('create') || words.includes('send')) return false;
   return soundsLikeRead(dotted) || (HARMLESS_VERBS.has(words[0]!) && !stakeOfWords(words));
-}
+});
 
 /** Names of the code that lies between a program and its requests. */
 export const WIRING = /request|http|api$|retr(?:y|ies)|idempot|header|intercept|(?:^|\.)(?:post|call|send|execute)$/i;
@@ -169,7 +170,7 @@ export const PREPARATION =
   /token|auth|credential|secret|config|setting|client|blockhash|nonce|session|health|^(?:is|was|check)(?:cancel|abort|shut|stop|paus|online|connected|enabled)/i;
 
 export const LOGGING =
-  /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*)$/;
+  /(?:^|\.)(?:console|\w*[lL]og(?:ger)?_?|Sentry|span|metrics|statsd)\.[\w.]+$|(?:^|\.)(?:captureException|debug|log|warn(?:ing)?|log[A-Z]\w*|flushLog\w*)$/;
 
 export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
 /** Code whose requests only report on the program, so that a double is a counting error at worst. */

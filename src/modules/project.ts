@@ -20,6 +20,7 @@ export class Project {
   readonly #files = new Map<string, SourceModule | undefined>();
   readonly #forwarded = new Map<string, FoundExport | undefined>();
   readonly #majors = new Map<string, number | undefined>();
+  #hasResolved = false;
 
   constructor(
     readonly linted: SourceModule,
@@ -28,7 +29,6 @@ export class Project {
     readonly onLimit: (limit: string) => void,
   ) {
     this.#files.set(linted.path, linted);
-    forgetResolutions();
   }
 
   import(from: SourceModule, specifier: string): SourceModule | undefined {
@@ -38,7 +38,14 @@ export class Project {
     return known.get(specifier);
   }
 
+  /** Most files resolve nothing, and leave the resolver alone. */
+  #refreshResolver(): void {
+    if (!this.#hasResolved) forgetResolutions();
+    this.#hasResolved = true;
+  }
+
   #open(from: SourceModule, specifier: string): SourceModule | undefined {
+    this.#refreshResolver();
     const path = isAbsolute(from.path) && !isBuiltin(specifier) ? resolveSource(from.path, specifier) : undefined;
     if (path === undefined) return undefined;
     const module = this.#load(path);
@@ -102,6 +109,7 @@ export class Project {
     if (this.singleFile || !isAbsolute(from.path)) return undefined;
     const question = `${specifier}\n${from.path}`;
     if (!this.#majors.has(question)) {
+      this.#refreshResolver();
       const manifest = resolveManifest(from.path, packageNameOf(specifier));
       const major = /"version"\s*:\s*"(\d+)\./.exec((manifest && loadModule(manifest)?.text) ?? '')?.[1];
       this.#majors.set(question, major === undefined ? undefined : Number(major));

@@ -137,7 +137,11 @@ export class Run {
       if (!latest.has(entry.cell)) latest.set(entry.cell, entry);
     }
     for (const [cell, { value, sides }] of latest) [cell.value, cell.sides] = [value, sides];
-    Object.assign(this, { state, exits, detached, inTimer, isEager });
+    this.state = state;
+    this.exits = exits;
+    this.detached = detached;
+    this.inTimer = inTimer;
+    this.isEager = isEager;
     return result;
   }
 

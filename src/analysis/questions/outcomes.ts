@@ -48,10 +48,10 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
   if (isSet && UNKNOWN_OUTCOME.test(name.slice(name.lastIndexOf('.') + 1))) return true;
   const saysSo = ([field, value]: [string, Value]): boolean =>
     CERTAINTY_FLAG.test(field) ? truthOf(value) !== true : UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false;
-  if (fieldsIn(values).some(saysSo)) return true;
-  if (kind === 'return' && fieldsIn(values).some(isStillOpen)) return true;
+  const fields = fieldsIn(values);
+  if (fields.some(saysSo) || (kind === 'return' && fields.some(isStillOpen))) return true;
   const placeholders = new Set(
-    fieldsIn(values).flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
+    fields.flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
   );
   const says = (value: Value): boolean => {
     const text = stringOf(value) ?? typeNameOf(value);

@@ -140,11 +140,8 @@ function servesManyActions(fault: SharedKey, all: readonly SharedKey[]): boolean
 }
 
 export function sharedKeys(file: LintedFile): SharedKey[] {
-  const own = file.ask(keySites);
-  const others =
-    own.length > 0 || file.catalog.mentionsKey(file.module.text)
-      ? [...file.ask(toolsIn).map(({ site }) => site), ...file.ask(clientSites)]
-      : [];
-  const faults = [...others, ...own].flatMap((site) => faultsAt(file, site));
+  if (!file.catalog.mentionsKey(file.module.text)) return [];
+  const sites = [...file.ask(toolsIn).map(({ site }) => site), ...file.ask(clientSites), ...keySites(file)];
+  const faults = sites.flatMap((site) => faultsAt(file, site));
   return onePerPlace(faults.filter((fault) => fault.span !== 'instance' || servesManyActions(fault, faults)));
 }

@@ -5,7 +5,7 @@ import { isFunction, lastName, unwrap, type CallNode, type Node } from '../../sy
 import { findNode } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
 import { Reach, reachOf } from './reach.js';
-import { carriesRequest, holdsWrite, isLanguageCall, nameOf, takesCallback } from './signs.js';
+import { carriesRequest, holdsWrite, isLanguageCall, MENTIONS_REQUEST, nameOf, takesCallback } from './signs.js';
 
 /** Calls that hand a function or a request to something that may repeat it, or handle its failure. */
 export interface HelperCall {
@@ -60,8 +60,8 @@ function reachOfWrapper(file: LintedFile, call: CallNode): number {
   return isOnlyRead || isLanguageCall(call) ? 0 : Reach.Repeats;
 }
 
-function isHandedWork(file: LintedFile, call: CallNode): boolean {
-  if (carriesRequest(call) && !call.arguments.some(isFunction)) return nameOf(call) !== 'fetch';
+function isHandedWork(file: LintedFile, call: CallNode, mentionsRequest: boolean): boolean {
+  if (mentionsRequest && carriesRequest(call) && !call.arguments.some(isFunction)) return nameOf(call) !== 'fetch';
   if (!passesWork(file, call)) return false;
   const isCurried = call.callee.type === 'CallExpression' && call.callee.callee.type === 'Identifier';
   return (
@@ -73,6 +73,7 @@ function isHandedWork(file: LintedFile, call: CallNode): boolean {
 
 export function helperCalls(file: LintedFile): HelperCall[] {
   const mentionsRetry = RETRY_WRAPPER.test(file.module.text);
+  const mentionsRequest = MENTIONS_REQUEST.test(file.module.text);
   const ofLibrary = new Set(file.callsInto(({ wrappers }) => wrappers));
   const isWrapper = (call: CallNode): boolean =>
     ofLibrary.has(call) ||
@@ -80,7 +81,7 @@ export function helperCalls(file: LintedFile): HelperCall[] {
     (mentionsRetry && (RETRY_WRAPPER.test(nameOf(call)) || lastName(call.callee) === 'pipe'));
   const mayBeHelper = (call: CallNode): boolean =>
     call.type === 'CallExpression' &&
-    (isHandedWork(file, call) || (mentionsRetry && callsWrappedFunction(call))) &&
+    (isHandedWork(file, call, mentionsRequest) || (mentionsRetry && callsWrappedFunction(call))) &&
     !isLanguageCall(call);
 
   const found: HelperCall[] = [];

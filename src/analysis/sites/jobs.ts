@@ -7,13 +7,17 @@ import { enclosingFunction, functionName } from '../../syntax/functions.js';
 import { dottedName, isFunction, lastName, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { runJob } from '../../trace/repeaters/handlers.js';
 import type { Scope } from '../../trace/values/types.js';
-import type { LintedFile } from '../file.js';
+import { importedLibraries, type LintedFile } from '../file.js';
 import { Site } from '../site.js';
 import { decoratorsOf } from './decorators.js';
 import { definitionsIn, handlerOf, libraryCallingMethod, nodesInSlot, type Definition } from './forms.js';
 
 const ENGINES = LIBRARIES.filter(({ jobs }) => jobs);
 const METHOD_NAMES = lastNamesIn(ENGINES.flatMap(({ jobs }) => jobs!.handlers));
+
+/** The directives and type names that mark a handler with no import of its engine. */
+const marksOf = ({ jobs }: Library): readonly string[] => (jobs!.directive ? [jobs!.directive] : (jobs!.types ?? []));
+const MARKS = new RegExp(`\\b(?:${ENGINES.flatMap(marksOf).join('|')})\\b`, 'g');
 
 function runsOnce({ call, library }: Definition): boolean {
   const { at = [], once = [] } = library.jobs!.count ?? {};
@@ -59,22 +63,12 @@ function isMarked(file: LintedFile, fn: FunctionNode, library: Library, isImport
 }
 
 function markedHandlers(file: LintedFile): { body: Node; library: Library }[] {
-  const { text } = file.module;
-  const imports = (library: Library): boolean =>
-    library.packages.some((name) => text.includes(`'${name}'`) || text.includes(`"${name}"`));
-  const mentioned = ENGINES.filter(({ jobs: { directive, types = [], decorators, exportsOfImporter } = {} }) =>
-    directive === undefined
-      ? types.length > 0
-        ? types.some((type) => text.includes(type))
-        : (decorators ?? exportsOfImporter)
-      : text.includes(directive),
-  ).map((library) => ({ library, isImported: imports(library) }));
-  const relevant = mentioned.filter(
-    ({ library, isImported }) => isImported || library.jobs!.directive || library.jobs!.types,
-  );
+  const imported = new Set([...file.ask(importedLibraries).values()].flat());
+  const marks = new Set(file.module.text.match(MARKS));
+  const relevant = ENGINES.filter((library) => imported.has(library) || marksOf(library).some((mark) => marks.has(mark)));
   return file.inventory.functions.flatMap((body) => {
     const library =
-      relevant.find((each) => isMarked(file, body, each.library, each.isImported))?.library ??
+      relevant.find((each) => isMarked(file, body, each, imported.has(each))) ??
       libraryCallingMethod(file, body, ({ jobs }) => jobs?.subclasses);
     return library ? [{ body, library }] : [];
   });

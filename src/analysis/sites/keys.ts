@@ -1,4 +1,4 @@
-import { DATABASE } from '../../catalog/vocabulary.js';
+import { DATABASE, soundsLikeRead } from '../../catalog/vocabulary.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../../syntax/functions.js';
 import { isFunction, isLoop, lastName, staticName, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { walk } from '../../syntax/walk.js';
@@ -29,9 +29,14 @@ function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
   return node.arguments.find((each) => each.type === 'Identifier' && file.catalog.isKeyName(each.name));
 }
 
-function goesToDatabase(key: Node): boolean {
+/** A key that is stored, looked up or kept in a set is not sent by that call. */
+function staysHere(key: Node): boolean {
   const call = enclosing(key, (node) => node.type === 'CallExpression' || isFunction(node));
-  return call?.type === 'CallExpression' && DATABASE.test(nameOf(call));
+  if (call?.type !== 'CallExpression') return false;
+  const name = nameOf(call);
+  if (DATABASE.test(name)) return true;
+  if (isAwaited(call)) return soundsLikeRead(name) && !/fetch|query/i.test(name);
+  return call.arguments.length === 1 && key.parent === call && /\.(?:has|add|get|delete|includes)$/.test(name);
 }
 
 const isIteration = (node: Node): boolean =>
@@ -78,13 +83,12 @@ function sitesForKey(file: LintedFile, key: Node): Site[] {
 }
 
 export function keySites(file: LintedFile): Site[] {
-  if (!file.catalog.mentionsKey(file.module.text)) return [];
   const sites = new Set<Site>();
   walk(file.module.program!, (node) => {
     if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node)))
       return false;
     const key = keyGivenBy(file, node);
-    if (key && !goesToDatabase(key)) for (const site of sitesForKey(file, key)) sites.add(site);
+    if (key && !staysHere(key)) for (const site of sitesForKey(file, key)) sites.add(site);
     return true;
   });
   return [...sites];

@@ -1,12 +1,14 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { wordsOf } from '../../catalog/vocabulary.js';
 import { enclosing, enclosingFunction, functionName, nodesBetween } from '../../syntax/functions.js';
+import { assignmentsIn } from '../../syntax/mutations.js';
 import {
   boundNames,
   contains,
   dottedName,
   isFunction,
   lastName,
+  rootName,
   type CallNode,
   type FunctionNode,
   type LoopNode,
@@ -41,11 +43,23 @@ function countsAttempts(file: LintedFile, { left, right, body }: TSESTree.ForOfS
   return file.inventory.callsIn(body).some((call) => WAITS.test(lastName(call.callee)) && call.arguments.some(isItem));
 }
 
+/** `for (let i = 0; i < list.length; i++)`, whose body leaves `i` and the list alone. */
+function walksList(file: LintedFile, loop: LoopNode): boolean {
+  if (loop.type !== 'ForStatement' || !loop.update || loop.test?.type !== 'BinaryExpression') return false;
+  const { left, right } = loop.test;
+  const grows = (call: CallNode): boolean => `${rootName(call.callee)}.length` === dottedName(right) && /\.(?:push|splice)$/.test(nameOf(call));
+  return (
+    lastName(right) === 'length' &&
+    !assignmentsIn(loop.body).has(lastName(left)) &&
+    !file.inventory.callsIn(loop.body).some(grows)
+  );
+}
+
 /** In a retry, success leaves the loop, and nothing but a count or a delay is taken from a list. */
 function mayBeRetryLoop(file: LintedFile, loop: LoopNode): boolean {
   const leaves = ({ type }: Node): boolean => type === 'ReturnStatement' || type === 'BreakStatement';
-  if (loop.type === 'ForOfStatement' && !(countsAttempts(file, loop) && findNode(loop.body, leaves, walkOwn)))
-    return false;
+  if (loop.type === 'ForOfStatement' && !countsAttempts(file, loop)) return false;
+  if ((loop.type === 'ForOfStatement' || walksList(file, loop)) && !findNode(loop.body, leaves, walkOwn)) return false;
   const text = file.text(loop);
   if (TURNS_PAGES.test(text) && !/attempt|retr[yi]|tries/i.test(text)) return false;
   return /\b(?:await|yield)\b/.test(text) && holdsWrite(file, loop.body);

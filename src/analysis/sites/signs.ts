@@ -73,6 +73,9 @@ function isRequestPart(argument: Node): boolean {
   return node.type !== 'Identifier' && (hasProperty(node, steersRequest) || WRITING_TEXT.test(openingText(node)));
 }
 
+/** A text that lacks these words has no call that `carriesRequest`. */
+export const MENTIONS_REQUEST = /\b(?:post|put\b|mutat|gql|graphql)|idempoten/i;
+
 /** Whether a call is handed a request that may write: a method, a mutation or a key. */
 export function carriesRequest(call: CallNode): boolean {
   return /^(?:post|postJson|mutate|gql|graphql)$/i.test(lastName(call.callee)) || call.arguments.some(isRequestPart);

@@ -18,13 +18,13 @@ import { callUnreadWrapper, callWrapper } from '../repeaters/wrappers.js';
 import { isCallable, mapOptions } from '../values/choices.js';
 import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../values/create.js';
 import { demandEnvelope, demandIdentity, needsDetails } from '../values/demand.js';
-import { stringOf } from '../values/inspect.js';
+import { stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../values/types.js';
 import { describeByName, describeLookup, describeWrite } from './by-name.js';
 import { callBehind, externalCall, findRow, isFromLibrary, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
 import { findRequest, guessRequest } from './requests.js';
-import { describeByRow, matchAmong, type Match } from './rows.js';
+import { describeByRow, matchAmong, matchByShape, type Match } from './rows.js';
 
 /** Decides what a call of unread code does. The best evidence is asked first, and names last. */
 
@@ -112,7 +112,7 @@ function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
   const command = call.chain.name === 'send' && call.args[0] ? callBehind(call.run, call.args[0]) : undefined;
   if (!command?.libraries.some(({ commands }) => commands)) return undefined;
   const sent = { ...command, place: call.place, name: command.chain.name };
-  const match = matchAmong(command.libraries, 'calls', sent, command.path);
+  const match = matchAmong(command.libraries, sent, command.path);
   return match ? performRow(callee, sent, match) : resultOf(callee, call);
 }
 
@@ -125,7 +125,7 @@ function performTag(tag: Tag, call: Call): Value {
 }
 
 function callTaught(callee: Value, call: ExternalCall): Value | undefined {
-  const match = matchAmong(call.run.world.catalog.taughtByName, 'calls', call, call.name);
+  const match = matchAmong(call.run.world.catalog.taughtByName, call, call.name);
   return (match && performRow(callee, call, match)) ?? generate(call) ?? callWrapper(call);
 }
 
@@ -150,11 +150,10 @@ function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefine
     return request === 'unreadable'
       ? resultOf(callee, call)
       : sendRequest(request, callee, call, request.library.failures);
-  const shapes = call.awaited && !isFromLibrary(run, callee) ? run.world.catalog.withShapes : [];
+  const goesByShape = call.awaited && !isFromLibrary(run, callee);
   const match =
-    (callee.access?.givenTo ? undefined : matchAmong(libraries, 'calls', call, path)) ??
-    matchAmong(shapes, 'shapes', call, path) ??
-    (path === call.name ? undefined : matchAmong(shapes, 'shapes', call, call.name));
+    (callee.access?.givenTo ? undefined : matchAmong(libraries, call, path)) ??
+    (goesByShape ? (matchByShape(call, path) ?? matchByShape(call, call.name)) : undefined);
   return match && performRow(callee, call, match);
 }
 
@@ -187,10 +186,17 @@ function needsReceiver(callee: Unknown, call: ExternalCall): boolean {
   if (!(callee.origins & Origin.Closed)) return false;
   const isCalledForEffect = call.awaited || run.statement === call.place.node || args.some(isCallable);
   if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return false;
-  return matchAmong(run.world.catalog.withShapes, 'shapes', call, name)?.row.stake !== 'database';
+  return matchByShape(call, name)?.row.stake !== 'database';
 }
 
-function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
+/** Most calls are of this kind: nothing knows them, nobody waits for them, and they are given no work or document. */
+function onlyComputes({ run, libraries, awaited, place, args, chain }: ExternalCall): boolean {
+  const mayAct = awaited || run.statement === place.node || /^(?:pipe|retry)$/.test(chain.name);
+  if (mayAct || libraries.length > 0 || run.world.catalog.taughtByName.length > 0) return false;
+  return args.length > 0 && !args.some(isCallable) && !textWithHoles(args[0]!).includes('mutation');
+}
+
+function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value | undefined {
   const { run, libraries, chain, path } = call;
   if (chain.name === 'useCallback' && live.args[0]) return live.args[0];
   if (needsReceiver(callee, call)) {
@@ -206,7 +212,7 @@ function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   if (makesClient) return resultOf(callee, call, true);
   if (libraries.some(({ rejections }) => rejections && matches(rejections, path)))
     return promise(run, rejection(resultOf(callee, call)));
-  const result =
+  return (
     callTaught(callee, call) ??
     askPredicate(call) ??
     callStep(call) ??
@@ -217,7 +223,13 @@ function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
     callUnreadWrapper(call) ??
     callThrough(call) ??
     awaitWithDeadline(call) ??
-    performByGuess(callee, call);
+    performByGuess(callee, call)
+  );
+}
+
+function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
+  const { run } = call;
+  const result = onlyComputes(call) ? undefined : performUnread(callee, call, live);
   if (result) return result;
   if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name))
     run.unreadCalls++;

@@ -17,19 +17,27 @@ function canBeKey(value: Value): boolean {
   );
 }
 
+function nestedIn(objects: Iterable<Obj>): Value[] {
+  const nested: Value[] = [];
+  for (const { props } of objects) {
+    for (const [name, { value }] of props)
+      if (value.kind !== 'constant' && !INERT_PROPERTY.test(name)) nested.push(value);
+  }
+  return nested;
+}
+
 /** The objects in frozen values, outermost first. */
 export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[] {
   const objects: Obj[] = [];
   let level = values;
   for (let depth = 0; depth < maxDepth && level.length > 0; depth++) {
-    const found = [...new Set(level.flatMap(decoded))].filter(
-      (each): each is Obj =>
-        each.kind === 'object' && (!each.instance || (depth === 0 && each.instance.args !== undefined)),
-    );
+    const found = new Set<Obj>();
+    for (const value of level) {
+      for (const each of decoded(value))
+        if (each.kind === 'object' && (!each.instance || (depth === 0 && each.instance.args))) found.add(each);
+    }
     objects.push(...found);
-    level = found.flatMap(({ props }) =>
-      [...props].flatMap(([name, { value }]) => (INERT_PROPERTY.test(name) ? [] : [value])),
-    );
+    level = depth + 1 < maxDepth ? nestedIn(found) : [];
   }
   return objects;
 }

@@ -1,4 +1,4 @@
-import { matches, matchesInChain } from '../../catalog/patterns.js';
+import { fits, shapesFitting } from '../../catalog/catalog.js';
 import { effectOfGraphql, effectOfSql, insertedColumns } from '../../catalog/protocols.js';
 import type { CallRow, Library } from '../../catalog/types.js';
 import { stakeOfName, wordsOf } from '../../catalog/vocabulary.js';
@@ -22,8 +22,8 @@ function textOf(call: ExternalCall): string {
   return texts.find((text) => text.length > 1) ?? '';
 }
 
-function applies(row: CallRow, call: ExternalCall, path: string): boolean {
-  if (row.builder ? !call.awaited || !matchesInChain(row.match, path) : !matches(row.match, path)) return false;
+function applies(row: CallRow, call: ExternalCall): boolean {
+  if (row.builder && !call.awaited) return false;
   if (row.effect === 'sql') return effectOfSql(textOf(call)) !== undefined;
   if (row.needs === undefined) return true;
   return valuesIn(call, [row.needs]).some(
@@ -31,17 +31,16 @@ function applies(row: CallRow, call: ExternalCall, path: string): boolean {
   );
 }
 
-export function matchAmong(
-  libraries: readonly Library[],
-  rows: 'calls' | 'shapes',
-  call: ExternalCall,
-  path: string,
-): Match | undefined {
+export function matchAmong(libraries: readonly Library[], call: ExternalCall, path: string): Match | undefined {
   for (const library of libraries) {
-    const row = library[rows]?.find((each) => applies(each, call, path));
+    const row = library.calls?.find((each) => fits(each, path) && applies(each, call));
     if (row) return { library, row };
   }
   return undefined;
+}
+
+export function matchByShape(call: ExternalCall, path: string): Match | undefined {
+  return shapesFitting(path).find(({ row }) => applies(row, call));
 }
 
 export function labelOf(name: string): string {

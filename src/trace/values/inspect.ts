@@ -85,9 +85,8 @@ export function textsIn(values: readonly Value[]): string[] {
 
 /** The object behind a value that may be its JSON. */
 export function decoded(value: Value): readonly Value[] {
-  return optionsOf(value).flatMap((option) =>
-    option.kind === 'unknown' && option.json ? optionsOf(option.json) : option,
-  );
+  if (value.kind === 'oneOf') return value.options.flatMap(decoded);
+  return optionsOf((value.kind === 'unknown' && value.json) || value);
 }
 
 export function propertyOf(value: Value | undefined, name: string): Value | undefined {
