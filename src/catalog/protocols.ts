@@ -14,7 +14,8 @@ const HARMLESS_VERBS = new Set(
   retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
   remove update upsert set unset unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
-  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream challenge`.split(
+  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream challenge
+  download destroy unfurl mask redact`.split(
     /\s+/,
   ),
 );
@@ -54,7 +55,7 @@ export function postIsHarmless(url: string): boolean {
 }
 
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
-const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate)$/;
+const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate|part)$/;
 /** What is added to a set, or only counted. */
 const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view|association|relation)$/;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
@@ -69,7 +70,7 @@ export function postMayBeHarmless(url: string): boolean {
   if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
   if (path.endsWith(`/${HOLE}`)) return (isCollection || path.slice(1, -1).includes(HOLE)) && !INBOXES.test(last);
-  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\//i.test(url)) return true;
+  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\/|\/repos\/.*\/labels/i.test(url)) return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);

@@ -70,7 +70,9 @@ function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event, 
   const answersModel = result && TOOL_ERROR.test(textOf(spot.frame.module, spot.node));
   if (site.kind === 'tool' || answersModel) return isMeantToWrite(write);
   if (write.stake === 'database') return false;
-  if (form === 'undo' || trace.repeats.length > 0) return true;
+  if (trace.repeats.length > 0) return true;
+  // Screens and records are put back after all manner of requests.
+  if (form === 'undo') return !isBarePost(write);
   if ((result && isErrorResponse(result)) || (write.stake !== 'money' && ASKED_FOR_AGAIN.test(write.label)))
     return false;
   return write.stake === 'money' || hasDeadline(site, trace, handling);
