@@ -31,13 +31,7 @@ const LESSONS = [
     ['no-fresh-key-in-tool'],
   ],
   ['keyGenerators', 'stamp', (callee) => retried(`await ${keyed(`${callee}(order)`)};`), [], [FRESH]],
-  [
-    'reconcilers',
-    'landed',
-    (callee) => retried(`if (${callee}(order)) return; await ${post()};`),
-    [UNCHECKED],
-    [],
-  ],
+  ['reconcilers', 'landed', (callee) => retried(`if (${callee}(order)) return; await ${post()};`), [UNCHECKED], []],
 ];
 
 describe.each(LESSONS)('the setting %s', (setting, name, codeCalling, before, after) => {
