@@ -53,7 +53,7 @@ describe.each(Object.keys(rules))('the page of %s', (rule) => {
   }
 
   it('has its sections', () => {
-    const required = ['Incorrect', 'Correct', 'Options', 'Limits', 'When not to use it'];
+    const required = ['Why', 'Incorrect', 'Correct', 'Options', 'Limits', 'When not to use it'];
     expect(headings.filter((heading) => required.includes(heading))).toEqual(required);
   });
 
