@@ -3,28 +3,15 @@ import { join, relative } from 'node:path';
 import { ESLint } from 'eslint';
 import { describe, expect, it } from 'vitest';
 import { codeBlock } from '../scripts/smoke/code-block.mjs';
+import { ON_ANY_ERROR, ON_RATE_LIMIT, UNCHECKED } from './modules/sources.js';
 import { configFor, reported, ruleOf } from './support/lint.js';
 import { project } from './support/project.js';
 
 // What docs/adopting.md says about the command line is tried on an installed package, by `npm run smoke`.
 const example = (heading, language) => codeBlock('docs/adopting.md', heading, language);
 
-const helper = (givesUp) => `
-  export async function persist(action) {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await action();
-      } catch (error) {
-        if (attempt === 3 || ${givesUp}) throw error;
-      }
-    }
-  }`;
-const REPEATS_TIMEOUTS = helper('error.status === 400');
-const REPEATS_REJECTIONS = helper('error.status !== 429');
-
 const caller = (from = './persist.js', headers = '{}') => `import { persist } from '${from}';
   export const open = (body) => persist(() => fetch('/tickets', { method: 'POST', headers: ${headers}, body }));`;
-const UNCHECKED = 'no-retry-without-reconciler';
 
 const rulesIn = (results) => results.flatMap(({ messages }) => messages.map(ruleOf));
 
@@ -35,7 +22,7 @@ describe('the config under "Set-up"', () => {
         "'eslint-plugin-retry-safety'",
         JSON.stringify(join(import.meta.dirname, '../dist/src/index.js')),
       ),
-      'test/persist.js': REPEATS_TIMEOUTS,
+      'test/persist.js': ON_ANY_ERROR,
       'test/open.js': caller(),
       'open.spec.ts': caller('./test/persist.js'),
       'open.ts': caller('./test/persist.js'),
@@ -50,10 +37,10 @@ describe('the config under "Set-up"', () => {
 
 describe('an editor', () => {
   it('lints unsaved text against the helper as it is saved', async () => {
-    const { root, eslint, write } = project({ 'persist.js': REPEATS_TIMEOUTS, 'open.js': '' });
+    const { root, eslint, write } = project({ 'persist.js': ON_ANY_ERROR, 'open.js': '' });
     const lintUnsaved = async () => rulesIn(await eslint.lintText(caller(), { filePath: join(root, 'open.js') }));
     expect(await lintUnsaved()).toEqual([UNCHECKED]);
-    write('persist.js', REPEATS_REJECTIONS);
+    write('persist.js', ON_RATE_LIMIT);
     expect(await lintUnsaved()).toEqual([]);
   });
 });
@@ -69,11 +56,11 @@ describe('the comment under "Suppressing one report"', () => {
 describe('--cache', () => {
   /** The reports on a caller after its helper has begun to repeat timeouts. */
   async function afterHelperChanges(config) {
-    const { root, write } = project({ 'persist.js': REPEATS_REJECTIONS, 'open.js': caller() });
+    const { root, write } = project({ 'persist.js': ON_RATE_LIMIT, 'open.js': caller() });
     const options = { cwd: root, overrideConfigFile: true, overrideConfig: [...configFor(), config] };
     const lint = async (cache) => rulesIn(await new ESLint({ ...options, cache }).lintFiles('open.js'));
     await lint(true);
-    write('persist.js', REPEATS_TIMEOUTS);
+    write('persist.js', ON_ANY_ERROR);
     return { cached: await lint(true), fresh: await lint(false) };
   }
 
@@ -88,7 +75,7 @@ describe('--cache', () => {
 
 describe('any order or split of the files', () => {
   const files = {
-    'persist.js': REPEATS_TIMEOUTS,
+    'persist.js': ON_ANY_ERROR,
     'unkeyed.js': caller(),
     'fresh.js': caller('./persist.js', `{ 'Idempotency-Key': crypto.randomUUID() }`),
     'outer.js': `import { open } from './unkeyed.js';

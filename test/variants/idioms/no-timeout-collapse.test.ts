@@ -1,4 +1,4 @@
-import { spares, tellsApart } from './check.js';
+import { reports, spares, tellsApart } from './check.js';
 
 const RULE = 'no-timeout-collapse';
 
@@ -136,47 +136,25 @@ tellsApart(RULE, {
       }`,
 });
 
+const toolAnswering = (text) => `
+      server.tool('create_invoice', 'x', schema, async (a) => {
+        try {
+          return ok(await acc.createInvoice(a));
+        } catch (e) {
+          return { isError: true, content: [{ type: 'text', text: '${text}' }] };
+        }
+      });`;
+
+reports(RULE, { 'words that say it failed': toolAnswering('The invoice was not created.') });
+
 spares(RULE, {
-  'the words "possible that"': `
-      server.tool('create_invoice', 'x', schema, async (a) => {
-        try {
-          return ok(await acc.createInvoice(a));
-        } catch (e) {
-          return {
-            isError: true,
-            content: [
-              {
-                type: 'text',
-                text: 'No answer came back. It is possible that the invoice exists; list invoices first.',
-              },
-            ],
-          };
-        }
-      });`,
-  'the words "could have been"': `
-      server.tool('create_invoice', 'x', schema, async (a) => {
-        try {
-          return ok(await acc.createInvoice(a));
-        } catch (e) {
-          return {
-            isError: true,
-            content: [
-              {
-                type: 'text',
-                text: 'The request timed out and the invoice could have been created. Do not retry.',
-              },
-            ],
-          };
-        }
-      });`,
-  'the words "may or may not"': `
-      server.tool('create_invoice', 'x', schema, async (a) => {
-        try {
-          return ok(await acc.createInvoice(a));
-        } catch (e) {
-          return { isError: true, content: [{ type: 'text', text: 'The invoice may or may not exist.' }] };
-        }
-      });`,
+  'the words "possible that"': toolAnswering(
+    'No answer came back. It is possible that the invoice exists; list invoices first.',
+  ),
+  'the words "could have been"': toolAnswering(
+    'The request timed out and the invoice could have been created. Do not retry.',
+  ),
+  'the words "may or may not"': toolAnswering('The invoice may or may not exist.'),
   'a flag for certainty': `
       export async function go(gw: any, p: P) {
         try {
