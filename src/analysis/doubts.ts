@@ -49,6 +49,5 @@ export function isDoubtfulWrite(write: Effect): boolean {
   if (isAnonymous && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name))) return true;
   // The names further in are those of plumbing, such as `sendRequest`.
   const purpose = isBarePost(write) ? (toolNameOf(write) ?? purposeOf(place)) : undefined;
-  if (purpose === undefined) return false;
-  return isVague || !(isAnonymous || toolNameOf(write)) ? !speaksOfSending(purpose) : speaksOfSetting(purpose);
+  return purpose !== undefined && (isVague ? !speaksOfSending(purpose) : speaksOfSetting(purpose));
 }

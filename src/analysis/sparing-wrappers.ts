@@ -60,7 +60,8 @@ export function findRepeatOnce(file: LintedFile, site: Site, write: Effect): Rep
 
   const repeat = findRepeat(site, write, file.wantsWeak);
   if (!repeat && site.isComplete) {
-    const clearance = { settings, failureForm, catalog, files: project.snapshot() };
+    const files = project.snapshot(stackOf(write.place).at(-2)!.frame.module);
+    const clearance = { settings, failureForm, catalog, files };
     clearances.set(wrapper, [clearance, ...known.filter((each) => !applies(each) && each.catalog === catalog)]);
   }
   return repeat;

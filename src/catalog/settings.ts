@@ -68,6 +68,6 @@ export function parseSettings(input: unknown): RetrySafetySettings {
   const result = v.safeParse(schema, input, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const path = issue.path?.map(({ key }) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('') ?? '';
+  const path = issue.path?.map(({ key }) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('') ?? '';
   throw new Error(`settings['${SETTINGS_NAME}']${path} ${problemOf(issue)}: expected ${issue.message}.`);
 }

@@ -76,7 +76,7 @@ export function speaksOfSetting(name: string): boolean {
   const verb = words.find((word) => !/^(?:bulk|batch|try|handle|do)$/.test(word)) ?? '';
   const sets = CONVERGING_VERBS.has(verb) || /^(?:link|attach|assign|connect|release|toggle|register)$/.test(verb);
   return (
-    (sets || READ_VERBS.has(verb)) &&
+    (sets || READ_VERBS.has(verb) || /^(?:validate|test|download|preview|estimate|classify)$/.test(verb)) &&
     !/^(?:save|sync|fetch)$/.test(verb) &&
     !words.slice(1).some((word) => /^(?:create|send|post)$/.test(word))
   );

@@ -12,7 +12,14 @@ export interface FoundExport {
   entry: Export;
 }
 
-export type Snapshot = readonly { path: string; text: string | undefined }[];
+interface FollowedImport {
+  from: string;
+  specifier: string;
+  path: string | undefined;
+  text: string | undefined;
+}
+
+export type Snapshot = readonly FollowedImport[];
 
 /** The files around one linted file, each looked at once, as they are on disk while it is linted. */
 export class Project {
@@ -58,13 +65,25 @@ export class Project {
     return this.#files.get(path);
   }
 
-  /** The other files that have been read so far. */
-  snapshot(): Snapshot {
-    return [...this.#files].flatMap(([path, module]) => (module === this.linted ? [] : [{ path, text: module?.text }]));
+  /** The imports that have been followed so far from a module, directly or not, and what each led to. */
+  snapshot(start: SourceModule): Snapshot {
+    const snapshot: FollowedImport[] = [];
+    const reached = new Set([start]);
+    for (const from of reached) {
+      for (const [specifier, module] of this.#imports.get(from) ?? []) {
+        snapshot.push({ from: from.path, specifier, path: module?.path, text: module?.text });
+        if (module) reached.add(module);
+      }
+    }
+    return snapshot;
   }
 
   stillHas(snapshot: Snapshot): boolean {
-    return snapshot.every(({ path, text }) => this.#load(path)?.text === text);
+    return snapshot.every(({ from, specifier, path, text }) => {
+      const importer = this.#load(from);
+      const module = importer && this.import(importer, specifier);
+      return module?.path === path && module?.text === text;
+    });
   }
 
   /** Finds a module's export, through `export *` if need be. */

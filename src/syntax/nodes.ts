@@ -127,7 +127,9 @@ export function boundNames(pattern: Node | null): string[] {
 }
 
 /** Remembers a fact about a syntax tree for as long as the tree lives. */
-export function perNode<N extends object, T extends {}>(compute: (node: N) => T): (node: N) => T {
+export function perNode<N extends object, T extends object | boolean | string | number>(
+  compute: (node: N) => T,
+): (node: N) => T {
   const known = new WeakMap<N, T>();
   return (node) => {
     let fact = known.get(node);

@@ -17,13 +17,13 @@ import {
   urlSpeaksOfAdding,
 } from '../../catalog/protocols.js';
 import type { HttpClient, Library } from '../../catalog/types.js';
-import { PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
+import { CLOCK, PREPARATION, TELEMETRY } from '../../catalog/vocabulary.js';
 import { dottedName } from '../../syntax/nodes.js';
 import type { Description, Key } from '../trace.js';
 import { isCallable, optionsOf } from '../values/choices.js';
 import { record, UNDEFINED } from '../values/create.js';
 import { demandComputed, demandEnvelope, needsDetails } from '../values/demand.js';
-import { atomsIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.js';
+import { atomsIn, generatedIn, propertyOf, stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
 import {
@@ -219,6 +219,11 @@ function freshAddress({ url }: Request): Key | undefined {
   return fresh && { value: fresh, place: undefined };
 }
 
+/** A generated id in the query is there for the server to tell requests apart. A time is there for caches. */
+function hasIdInQuery({ url }: Request): boolean {
+  return textWithHoles(url).includes('?') && generatedIn(url).some(({ generator }) => !CLOCK.test(generator!));
+}
+
 /** A header such as `webhook-id`, or a precondition, by which a receiver can refuse what it has had. */
 function namesDelivery(settings: readonly Value[]): boolean {
   return objectsIn(settings, 2).some(({ props }) => [...props.keys()].some((name) => DELIVERY_HEADER.test(name)));
@@ -267,7 +272,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     ],
     key,
     keyIsAddress: address !== undefined,
-    mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]),
+    mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]) || hasIdInQuery(request),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
     mayBeHarmless: postMayBeHarmless(url),
     isVague: isVague(request, url, call),

@@ -123,7 +123,7 @@ export function getComputed(run: Run, owner: Value, key: Value): Value {
 }
 
 function overlayCell(run: Run, owner: Unknown, name: string): Cell {
-  const overlay = run.remember(OVERLAYS, owner.id, () => new Map());
+  const overlay = run.remember(OVERLAYS, owner.id, () => new Map<string, Cell>());
   if (!overlay.has(name)) {
     overlay.set(name, cell(memberOfUnknown(run, owner, name)));
     // The owner's owner must lead here too, for when it is sent as a whole.

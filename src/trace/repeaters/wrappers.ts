@@ -91,7 +91,7 @@ function mayRetry(
   attempt: Required<Pick<Attempt, 'stop' | 'again' | 'error'>> & Attempt,
 ): Value {
   const { run } = call;
-  const error = attempt.error!;
+  const error = attempt.error;
   const isIgnored = (each: Value): boolean =>
     policy.ignoresMessages?.includes(stringOf(getMember(run, each, 'message')) ?? '') ?? false;
   return all(run, [
