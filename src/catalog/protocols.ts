@@ -15,9 +15,7 @@ const HARMLESS_VERBS = new Set(
   remove update upsert set unset unsubscribe subscribe archive ack stop enable disable track capture collect ingest
   connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
   clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream challenge
-  download destroy unfurl mask redact`.split(
-    /\s+/,
-  ),
+  download destroy unfurl mask redact`.split(/\s+/),
 );
 const HARMLESS_NOUNS = new Set(
   `query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot
@@ -70,7 +68,11 @@ export function postMayBeHarmless(url: string): boolean {
   if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
   if (path.endsWith(`/${HOLE}`)) return (isCollection || path.slice(1, -1).includes(HOLE)) && !INBOXES.test(last);
-  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\/|\/repos\/.*\/labels/i.test(url)) return true;
+  if (
+    [STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) ||
+    /upload|\/git\/|\/repos\/.*\/labels/i.test(url)
+  )
+    return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);

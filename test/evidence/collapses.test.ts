@@ -91,6 +91,24 @@ describe('money as the ground', () => {
 });
 
 describe('an undo as the ground', () => {
+  pairs(RULE, (path) => submit(postTo(path), 'await drafts.delete(id); throw error;'), {
+    'a path that does not speak of adding': ['strict', '/engine', '/engines'],
+  });
+
+  const mailing = (inner) => `
+    export async function fire(id, body, claim) {
+      try {
+        try { await ${postTo('/emails')}; } catch (error) { ${inner} }
+        if (!claim.token) throw new Error('The claim has no token');
+      } catch (error) {
+        await claims.delete(id);
+        throw error;
+      }
+    }`;
+  pairs(RULE, mailing, {
+    'a handler that only another error reaches': ['silent', 'console.error(error);', 'throw error;'],
+  });
+
   pairs(RULE, (undo) => submit(postTo('/tickets'), `await ${undo}; throw error;`), {
     'an HTTP DELETE undoes the write itself': ['silent', 'api.delete(`/tickets/${id}`)', 'drafts.delete(id)'],
   });

@@ -14,6 +14,8 @@ describe('the path of a POST', () => {
     'a verb that converges': ['silent', '/ovens/{id}/disconnect', '/ovens/{id}/charge'],
     'a converging verb, against its plural': ['silent', '/ovens/sync', '/ovens/syncs'],
     'a converging verb beside one that makes': ['silent', '/orders/mark-ready', '/orders/mark-and-send'],
+    'a download': ['silent', '/files/download', '/files/{id}/comments'],
+    'a label of a repository': ['strict', '/repos/{id}/labels', '/shipments/{id}/labels'],
     'an upload': ['strict', '/uploads', '/orders'],
     'media for a later post': ['strict', '/accounts/{id}/media', '/accounts/{id}/posts'],
     'a Git object': ['strict', '/repos/{id}/git/trees', '/repos/{id}/issues'],
@@ -37,6 +39,11 @@ describe('an address that says nothing', () => {
       'strict',
       ['glaze', postTo('/engine')],
       ['glaze', postTo('/engines')],
+    ],
+    'a collection that is posted to in order to validate': [
+      'strict',
+      ['validateAccount', postTo('/firings')],
+      ['scheduleFiring', postTo('/firings')],
     ],
     'an unreadable address goes by the name of the function': [
       'strict',
@@ -125,4 +132,14 @@ describe('a call into a library', () => {
     'so does a JSON transport': ['silent', mail('jsonTransport: true'), mail('host: target')],
     'a message to a browser tab': ['silent', 'chrome.tabs.sendMessage(id, body)', 'pager.sendMessage(id, body)'],
   });
+});
+
+describe('a value in the query that is the same for every attempt', () => {
+  const program = (value) => `
+    import pRetry from 'p-retry';
+    export function submit(body) {
+      const stamp = ${value};
+      return pRetry(() => ${postTo('/orders?r={stamp}')});
+    }`;
+  pairs(UNCHECKED, program, { 'a generated id, against the time': ['strict', 'crypto.randomUUID()', 'Date.now()'] });
 });

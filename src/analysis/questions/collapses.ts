@@ -1,8 +1,8 @@
 import { answered, type Sample } from '../../catalog/failures.js';
 import { contains, isFunction, type Node } from '../../syntax/nodes.js';
-import type { Effect, Event } from '../../trace/trace.js';
+import type { Effect } from '../../trace/trace.js';
 import { propertyOf } from '../../trace/values/inspect.js';
-import { Origin, type Place } from '../../trace/values/types.js';
+import type { Place } from '../../trace/values/types.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
 import { isInSite, landing, sharedFrames } from '../places.js';
@@ -11,8 +11,8 @@ import type { Site } from '../site.js';
 import { handlerSites } from '../sites/handlers.js';
 import { isInAnotherTool, toolsIn } from '../sites/tools.js';
 import { hasGround, isConnectionTest, staysInHouse } from './grounds.js';
-import { findingIn, handlingOf, rejects, type Finding } from './handlings.js';
-import { carriesFailure, saysUnknown } from './outcomes.js';
+import { findingIn, handlingOf, isBroughtByFailure, rejects, type Finding } from './handlings.js';
+import { saysUnknown } from './outcomes.js';
 import { repeatFaults } from './repeated-writes.js';
 
 /** A handler presents a write's ambiguous failure as a plain one. */
@@ -28,14 +28,6 @@ export interface Collapse extends Fault {
 }
 
 const isKeyed = ({ key, keyIsAddress }: Effect): boolean => key !== undefined && !keyIsAddress;
-
-/** A handler may also be reached by an error that has nothing to do with the write, and would come after a success too. */
-function isBroughtByFailure(site: Site, write: Effect, { values: [error] }: Event, earlier: readonly Event[]): boolean {
-  const throws = earlier.filter(({ kind }) => kind === 'throw');
-  if (!error || error.origins & Origin.Failure || carriesFailure(error, []) || throws.length === 0) return true;
-  const anyway = new Set(site.after(write).events.flatMap(({ kind, place }) => (kind === 'throw' ? [place.node] : [])));
-  return throws.some(({ place }) => !anyway.has(place.node));
-}
 
 function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | undefined {
   const trace = site.after(write, sample);
@@ -60,7 +52,7 @@ function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | un
         (finding.form !== 'return' || sharedFrames(finding.spot, retried[0]!.place).includes(finding.spot.frame)))
     )
       continue;
-    if (!isBroughtByFailure(site, write, caught, events.slice(0, index))) continue;
+    if (!isBroughtByFailure(site, first, caught, events.slice(0, index))) continue;
     const isHere = isInSite(site, finding.spot);
     if (!isHere && site.kind === 'tool' && isInAnotherTool(site, finding.spot)) return undefined;
     // Suggestions are written for a `throw`, and inside the handler.

@@ -72,7 +72,7 @@ function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event, 
   if (write.stake === 'database') return false;
   if (trace.repeats.length > 0) return true;
   // Screens and records are put back after all manner of requests.
-  if (form === 'undo') return !isBarePost(write);
+  if (form === 'undo') return !write.isVague;
   if ((result && isErrorResponse(result)) || (write.stake !== 'money' && ASKED_FOR_AGAIN.test(write.label)))
     return false;
   return write.stake === 'money' || hasDeadline(site, trace, handling);

@@ -2,8 +2,9 @@ import { contains, type Node } from '../../syntax/nodes.js';
 import { ancestorsOf } from '../../syntax/walk.js';
 import type { Effect, Event, Trace } from '../../trace/trace.js';
 import { textWithHoles } from '../../trace/values/inspect.js';
-import type { Place } from '../../trace/values/types.js';
+import { Origin, type Place, type Value } from '../../trace/values/types.js';
 import { stackOf } from '../places.js';
+import type { Site } from '../site.js';
 import { exitAfter, isUndo } from '../sites/handlers.js';
 import { carriesFailure, givesBack, isFailureValue, namesTimeout, storesFailure } from './outcomes.js';
 
@@ -23,6 +24,22 @@ export function handlingOf(caught: Event): Handling {
   const isOwn = ({ frame, node: inner }: Place): boolean =>
     callback ? frame.fn === node : frame === caught.place.frame && (contains(node, inner) || inner === after);
   return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
+}
+
+const holdsFailure = (value: Value): boolean => (value.origins & Origin.Failure) !== 0 || carriesFailure(value, []);
+
+/** A handler may also be reached by an error that has nothing to do with the write's failure. */
+export function isBroughtByFailure(site: Site, write: Effect, caught: Event, earlier: readonly Event[]): boolean {
+  const throws = earlier.filter(({ kind }) => kind === 'throw');
+  if (throws.length === 0 || caught.values.length === 0 || holdsFailure(caught.values[0]!)) return true;
+  const afterSuccess = new Set(site.after(write).events.map(({ place }) => place.node));
+  const framesOfWrite = stackOf(write.place).map(({ frame }) => frame);
+  const toldOfFailure = new Set(
+    earlier.flatMap(({ place, values }) => (values.some(holdsFailure) ? [place.node] : [])),
+  );
+  const knowsOfFailure = (place: Place): boolean =>
+    framesOfWrite.includes(place.frame) || stackOf(place).some(({ node }) => toldOfFailure.has(node));
+  return throws.some(({ place }) => !afterSuccess.has(place.node) && knowsOfFailure(place));
 }
 
 /** How a handler makes a plain failure of an ambiguous one. */

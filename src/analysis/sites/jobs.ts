@@ -65,7 +65,9 @@ function isMarked(file: LintedFile, fn: FunctionNode, library: Library, isImport
 function markedHandlers(file: LintedFile): { body: Node; library: Library }[] {
   const imported = new Set([...file.ask(importedLibraries).values()].flat());
   const marks = new Set(file.module.text.match(MARKS));
-  const relevant = ENGINES.filter((library) => imported.has(library) || marksOf(library).some((mark) => marks.has(mark)));
+  const relevant = ENGINES.filter(
+    (library) => imported.has(library) || marksOf(library).some((mark) => marks.has(mark)),
+  );
   return file.inventory.functions.flatMap((body) => {
     const library =
       relevant.find((each) => isMarked(file, body, each, imported.has(each))) ??

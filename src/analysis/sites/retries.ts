@@ -47,7 +47,8 @@ function countsAttempts(file: LintedFile, { left, right, body }: TSESTree.ForOfS
 function walksList(file: LintedFile, loop: LoopNode): boolean {
   if (loop.type !== 'ForStatement' || !loop.update || loop.test?.type !== 'BinaryExpression') return false;
   const { left, right } = loop.test;
-  const grows = (call: CallNode): boolean => `${rootName(call.callee)}.length` === dottedName(right) && /\.(?:push|splice)$/.test(nameOf(call));
+  const grows = (call: CallNode): boolean =>
+    `${rootName(call.callee)}.length` === dottedName(right) && /\.(?:push|splice)$/.test(nameOf(call));
   return (
     lastName(right) === 'length' &&
     !assignmentsIn(loop.body).has(lastName(left)) &&

@@ -272,7 +272,8 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     ],
     key,
     keyIsAddress: address !== undefined,
-    mayHaveKey: options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]) || hasIdInQuery(request),
+    mayHaveKey:
+      options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]) || hasIdInQuery(request),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
     mayBeHarmless: postMayBeHarmless(url),
     isVague: isVague(request, url, call),

@@ -9,7 +9,16 @@ import { MAX_DISTANCE } from '../limits.js';
 import type { Run } from '../run.js';
 import { isCallable } from '../values/choices.js';
 import { unknown } from '../values/create.js';
-import { Origin, type Call, type Closure, type Frame, type Place, type Scope, type Unknown, type Value } from '../values/types.js';
+import {
+  Origin,
+  type Call,
+  type Closure,
+  type Frame,
+  type Place,
+  type Scope,
+  type Unknown,
+  type Value,
+} from '../values/types.js';
 import { external } from './imports.js';
 import { awaitValue } from './promises.js';
 
