@@ -151,7 +151,7 @@ export const databases: Library[] = [
     calls: [
       inserts('{incr*,decr*,{h,z}{incr,Incr}*,{l,r}{push,Push}{,x,X},append}'),
       // An entry with an id of the caller's is refused the second time.
-      { ...inserts('{xadd,xAdd}'), stake: 'queue', needs: '*', saying: /^\*$/ },
+      { ...inserts('{xadd,xAdd}'), needs: '*', saying: /^\*$/ },
       { match: 'publish', effect: 'write', stake: 'queue' },
       { match: '{set,setnx,setNX,hsetnx,hSetNX,sadd,sAdd}', effect: 'claim' },
       { match: '{hget*,hGet*,sismember,sIsMember}', effect: 'read' },
