@@ -30,7 +30,7 @@ const READING_HOST = /^https?:\/\/[^/]*(?:search|captcha|oauth|translat)/i;
 
 /** The path of a URL, without its host and query. */
 export function pathOf(url: string): string {
-  return url.replace(/^[a-z]+:\/\/[^/]*/i, '').replace(/[?#].*/s, '');
+  return url.replace(/^[a-z\0]+:\/\/[^/]*/i, '').replace(/[?#].*/s, '');
 }
 
 export function segmentsOf(url: string): string[] {
@@ -103,6 +103,7 @@ export function stakeOfUrl(url: string): Stake | undefined {
 /** Fields that only the body of a search or a model call has. */
 export function bodyIsHarmless(fields: ReadonlySet<string>): boolean {
   if (fields.has('model') && ['messages', 'prompt', 'input', 'contents'].some((name) => fields.has(name))) return true;
+  if (fields.has('query') && fields.size === 1) return true;
   return fields.has('grant_type') || fields.has('max_tokens') || fields.has('refresh_token');
 }
 

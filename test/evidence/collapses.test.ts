@@ -95,6 +95,10 @@ describe('an undo as the ground', () => {
     'a path that does not speak of adding': ['strict', '/engine', '/engines'],
   });
 
+  pairs(RULE, (undo) => submit(postTo('/tickets'), `${undo}; throw error;`), {
+    'clearing what lives in memory': ['silent', 'clearMenu(id)', 'await clearClaim(id)'],
+  });
+
   const mailing = (inner) => `
     export async function fire(id, body, claim) {
       try {

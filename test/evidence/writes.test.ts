@@ -143,3 +143,21 @@ describe('a value in the query that is the same for every attempt', () => {
     }`;
   pairs(UNCHECKED, program, { 'a generated id, against the time': ['strict', 'crypto.randomUUID()', 'Date.now()'] });
 });
+
+describe('a handler that sends what its attempt sent', () => {
+  const program = (text) => `
+    export async function answer(chat, summary) {
+      try {
+        await chat.sendMessage(${text});
+      } catch {
+        await chat.sendMessage(${text});
+      }
+    }`;
+  pairs(UNCHECKED, program, { 'a fixed notice, against data': ['strict', `'Not running'`, 'summary'] });
+});
+
+describe('the body of a POST', () => {
+  pairs(UNCHECKED, (body) => retried(`fetch(target, { method: 'POST', body: JSON.stringify(${body}) })`), {
+    'nothing but a query': ['silent', '{ query: body }', '{ text: body }'],
+  });
+});

@@ -80,6 +80,15 @@ function exitOf({ caught, spot }: Handling, events: readonly Event[], readByMode
 const isRequest = ({ name, values: [address] }: Event): boolean =>
   name.endsWith('.delete') && address !== undefined && textWithHoles(address).includes('/');
 
+/** What is cleared with no wait lives in memory, as a menu or a buffer does. */
+function onlyResets({ name, place: { node, frame } }: Event): boolean {
+  const waits = ({ type }: Node): boolean => type === 'AwaitExpression' || type === 'ReturnStatement';
+  return /(?:^|\.)clear\w*$/.test(name) && !ancestorsOf(frame.module.program!, node).slice(-4).some(waits);
+}
+
+const undoes = (event: Event): boolean =>
+  event.kind === 'call' && ((isUndo(event.name) && !isRequest(event) && !onlyResets(event)) || givesBack(event));
+
 export function findingIn(
   handling: Handling,
   events: readonly Event[],
@@ -94,10 +103,7 @@ export function findingIn(
       from === place || (from !== undefined && from === place.frame.caller && from.frame.module === place.frame.module)
     );
   };
-  const undo = events.find(
-    (event) =>
-      event.kind === 'call' && ((isUndo(event.name) && !isRequest(event)) || givesBack(event)) && isNear(event),
-  );
+  const undo = events.find((event) => undoes(event) && isNear(event));
   const undoneAt = undo && handling.spot(undo.place);
   const store = own.find(storesFailure);
   const isCheck = ({ kind, place }: Effect): boolean => {

@@ -1,13 +1,13 @@
 import { VERDICT, VERDICT_UNKNOWN } from '../../catalog/vocabulary.js';
 import type { Node } from '../../syntax/nodes.js';
 import type { Effect, Event } from '../../trace/trace.js';
-import { optionsOf } from '../../trace/values/choices.js';
+import { optionsOf, originsOf } from '../../trace/values/choices.js';
 import { collect, propertyOf, stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
 import { isDoubtfulWrite } from '../doubts.js';
 import type { LintedFile } from '../file.js';
 import { ownFaults, type Fault } from '../ownership.js';
-import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from '../places.js';
+import { isInSite, keyLanding, keyPlace, landing, sharedFrames, stackOf, swallowingPlace } from '../places.js';
 import { checksBefore, handlesAlreadyExists, keyChanges, looksFor, successLeaves, type Repeat } from '../repeats.js';
 import { findRepeatOnce } from '../sparing-wrappers.js';
 import type { Site } from '../site.js';
@@ -100,10 +100,21 @@ function judgeClient(file: LintedFile, { site, first, second, repeater }: Repeat
   return { kind: 'client', node, weak: weak || (site.kind === 'client' && !client!.optedIn) };
 }
 
+const DATA = Origin.Input | Origin.Instance | Origin.Lookup | Origin.Answer | Origin.Fresh;
+
+/** A handler that happens to give the same fixed reply as the code before it is no retry. */
+function isSameNotice({ repeater, first, second }: Repeat): boolean {
+  const [before, after] = [first, second].map(({ place }) => stackOf(place).at(-1)!.node);
+  const isRecursion = stackOf(second.place).length > stackOf(first.place).length;
+  return (
+    !repeater && !isRecursion && before !== after && first.stake === 'message' && !(originsOf(first.payload) & DATA)
+  );
+}
+
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, repeater, doubtful } = repeat;
   if (handlesAlreadyExists(repeat)) return 'an already-exists answer is handled';
-  const weak = doubtful || isDoubtfulWrite(first);
+  const weak = doubtful || isDoubtfulWrite(first) || isSameNotice(repeat);
   if (repeater?.kind === 'client') return judgeClient(file, repeat, weak);
   const checks = checksBefore(repeat);
   const node = landing(site, first.place);

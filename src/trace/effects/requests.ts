@@ -239,7 +239,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     demandEnvelope(run, [body, ...settings]);
   }
   const shown = pathOf(url)
-    .replace(/^\0+/, '')
+    .replace(/^\0+|\/(?=\/)/g, '')
     .replace(/\0+/g, '…')
     .replace(/…$/, (end) => (url.endsWith(`/${HOLE}`) ? end : ''));
   const common = {
