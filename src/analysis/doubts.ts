@@ -1,4 +1,4 @@
-import { DELIVERS_WEBHOOK, speaksOfSending, speaksOfSetting } from '../catalog/vocabulary.js';
+import { DELIVERS_WEBHOOK, speaksOfSending, speaksOfSetting, TRACKS_USAGE } from '../catalog/vocabulary.js';
 import { enclosing, functionName } from '../syntax/functions.js';
 import { isFunction, lastName, type FunctionNode } from '../syntax/nodes.js';
 import type { Effect } from '../trace/trace.js';
@@ -47,6 +47,7 @@ export function isDoubtfulWrite(write: Effect): boolean {
   const { isAnonymous, isVague, place } = write;
   if (isDoubtfulCall(write)) return true;
   if (isAnonymous && functionNamesAround(place).some((name) => DELIVERS_WEBHOOK.test(name))) return true;
+  if (stackOf(place).some(({ node }) => 'callee' in node && TRACKS_USAGE.test(lastName(node.callee)))) return true;
   // The names further in are those of plumbing, such as `sendRequest`.
   const purpose = isBarePost(write) ? (toolNameOf(write) ?? purposeOf(place)) : undefined;
   return purpose !== undefined && (isVague ? !speaksOfSending(purpose) : speaksOfSetting(purpose));

@@ -26,7 +26,7 @@ const isHarmlessWord = (word = ''): boolean => HARMLESS_VERBS.has(word) || HARML
 
 const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/api\/(?:chat|generate)$|\/chat$/;
 const MODEL_HOST = /anthropic|openai|generativelanguage|openrouter|ollama|mistral|cohere|groq|perplexity|deepseek/i;
-const READING_HOST = /^https?:\/\/[^/]*(?:search|captcha|oauth|translat)/i;
+const READING_HOST = /^https?:\/\/[^/]*(?:search|scrape|captcha|oauth|translat)/i;
 
 /** The path of a URL, without its host and query. */
 export function pathOf(url: string): string {

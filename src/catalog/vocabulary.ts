@@ -44,6 +44,7 @@ export function stakeOfWords(words: readonly string[]): Stake | undefined {
   const nouns = words.map(singular);
   const phrase = nouns.join(' ');
   if (/payment (?:session|collection|provider)$/.test(phrase)) return undefined;
+  if (/\b(?:logging|debug|progress) (?:message|notification)$/.test(phrase)) return undefined;
   if (/payment (?:method|link|intent|term|plan|profile|source)$/.test(phrase)) return 'record';
   if (/(?:credit note|bank transaction|ledger entry)$/.test(phrase)) return 'money';
   if (/calendar event$|pull request$/.test(phrase)) return 'record';
@@ -174,7 +175,8 @@ export const LOGGING =
 
 export const DATABASE = /(?:^|\.)(?:prisma\w*|db|tx|trx)\./i;
 /** Code whose requests only report on the program, so that a double is a counting error at worst. */
-export const TELEMETRY = /telemetry|analytics|metrics|tracing|heartbeat|beacon/i;
+export const TELEMETRY = /telemetry|instrumentation|analytics|metrics|tracing|heartbeat|beacon/i;
+export const TRACKS_USAGE = /^track(?!ing|er)/;
 export const LOGGER = /^(?:log|logger|[a-z]\w*Logger)$/;
 
 export const GENERATOR_NAME =

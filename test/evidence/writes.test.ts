@@ -161,3 +161,11 @@ describe('the body of a POST', () => {
     'nothing but a query': ['silent', '{ query: body }', '{ text: body }'],
   });
 });
+
+describe('reports on the program itself', () => {
+  const through = (name) => retried(`${name}(body)`, { head: `const ${name} = (body) => ${postTo('/events')};` });
+  pairs(UNCHECKED, through, { 'a helper that tracks usage': ['strict', 'trackUsage', 'recordFiring'] });
+  pairs(UNCHECKED, retried, {
+    'a message for the log': ['silent', 'peer.sendLoggingMessage(body)', 'peer.sendMessage(body)'],
+  });
+});
