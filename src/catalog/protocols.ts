@@ -35,6 +35,7 @@ export function pathOf(url: string): string {
 
 export function segmentsOf(url: string): string[] {
   return pathOf(url)
+    .replace(/\.json$/, '')
     .split(/[/:\0]/)
     .filter((segment) => segment && !/^(?:v\d\w*|api|\d+)$/.test(segment));
 }
@@ -47,15 +48,18 @@ export function postIsHarmless(url: string): boolean {
   if (last.some((word) => /^(?:create|send|add|post)$/.test(word))) return false;
   if (last[0] === 'capture' && /payment|charge|order|authoriz/i.test(url)) return false;
   if (isHarmlessWord(last[0]) || isHarmlessWord(last.at(-1)) || READING_HOST.test(url)) return true;
-  return (
-    !stakeOfWords(last) && segments.some((words) => /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!))
-  );
+  const reads = (words: string[], index: number): boolean =>
+    /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!) ||
+    (words[0] === 'queries' && index < segments.length - 1);
+  return !stakeOfWords(last) && segments.some(reads);
 }
 
 /** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
 const STAGING = /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate|part)$/;
 /** What is added to a set, or only counted. */
 const MEMBERSHIP = /^(?:member|assignee|follower|watcher|reviewer|reaction|like|star|tag|view|association|relation)$/;
+/** Where a label is bought, and is no tag. */
+const SHIPPING = /ship|postage|carrier|parcel|courier|freight|order|return/i;
 const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
 /** Collections whose items are posted to, and not updated, by a POST. */
 const INBOXES = /^(?:topics|queues|channels|triggers)$/;
@@ -68,11 +72,8 @@ export function postMayBeHarmless(url: string): boolean {
   if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
   if (path.endsWith(`/${HOLE}`)) return (isCollection || path.slice(1, -1).includes(HOLE)) && !INBOXES.test(last);
-  if (
-    [STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) ||
-    /upload|\/git\/|\/repos\/.*\/labels/i.test(url)
-  )
-    return true;
+  if ([STAGING, MEMBERSHIP].some((nouns) => nouns.test(singular(last))) || /upload|\/git\//i.test(url)) return true;
+  if (singular(last) === 'label' && !SHIPPING.test(url)) return true;
   const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
   if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
   return actsOnItem && !isCollection && !words.some(speaksOfWriting);
@@ -105,6 +106,14 @@ export function bodyIsHarmless(fields: ReadonlySet<string>): boolean {
   if (fields.has('model') && ['messages', 'prompt', 'input', 'contents'].some((name) => fields.has(name))) return true;
   if (fields.has('query') && fields.size === 1) return true;
   return fields.has('grant_type') || fields.has('max_tokens') || fields.has('refresh_token');
+}
+
+/** `draft_key` in a POST to `/drafts` names the very record, which is then replaced. */
+export function bodyNamesRecord(fields: Iterable<string>, url: string): boolean {
+  const noun = wordsOf(segmentsOf(url).at(-1) ?? '')
+    .map(singular)
+    .join(' ');
+  return [...fields].some((field) => wordsOf(field).join(' ') === `${noun} key`);
 }
 
 export function rpcMethodWrites(method: string): boolean {

@@ -33,6 +33,10 @@ describe('a deadline as the ground', () => {
     ],
   });
 
+  pairs(RULE, (text) => submit(postTo('/firings', DEADLINE), `throw new Error('${text}');`), {
+    'an error that says the time ran out': ['strict', 'The firing timed out', 'The firing failed'],
+  });
+
   const throughHelper = (path) => `
     async function request(method, path, body) {
       ${guarded(`fetch(BASE + path, { method, body, ${DEADLINE} })`, `throw new Error('The request failed');`)}

@@ -15,7 +15,8 @@ describe('the path of a POST', () => {
     'a converging verb, against its plural': ['silent', '/ovens/sync', '/ovens/syncs'],
     'a converging verb beside one that makes': ['silent', '/orders/mark-ready', '/orders/mark-and-send'],
     'a download': ['silent', '/files/download', '/files/{id}/comments'],
-    'a label of a repository': ['strict', '/repos/{id}/labels', '/shipments/{id}/labels'],
+    'running a saved query': ['silent', '/queries/{id}/run', '/jobs/{id}/run'],
+    'a label that is a tag': ['strict', '/repos/{id}/labels', '/shipments/{id}/labels'],
     'an upload': ['strict', '/uploads', '/orders'],
     'media for a later post': ['strict', '/accounts/{id}/media', '/accounts/{id}/posts'],
     'a Git object': ['strict', '/repos/{id}/git/trees', '/repos/{id}/issues'],
@@ -159,6 +160,9 @@ describe('a handler that sends what its attempt sent', () => {
 describe('the body of a POST', () => {
   pairs(UNCHECKED, (body) => retried(`fetch(target, { method: 'POST', body: JSON.stringify(${body}) })`), {
     'nothing but a query': ['silent', '{ query: body }', '{ text: body }'],
+  });
+  pairs(UNCHECKED, (body) => retried(`fetch('/drafts.json', { method: 'POST', body: JSON.stringify(${body}) })`), {
+    'the key of the very record': ['strict', '{ draft_key: id, body }', '{ project_key: id, body }'],
   });
 });
 

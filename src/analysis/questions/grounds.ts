@@ -75,6 +75,8 @@ function showsHarm(site: Site, trace: Trace, handling: Handling, { form, event, 
   if (form === 'undo') return !write.isVague;
   if ((result && isErrorResponse(result)) || (write.stake !== 'money' && ASKED_FOR_AGAIN.test(write.label)))
     return false;
+  const saysTimedOut = form === 'throw' && textsIn(event.values).some((text) => /timed out/i.test(text));
+  if (saysTimedOut && isBarePost(write)) return false;
   return write.stake === 'money' || hasDeadline(site, trace, handling);
 }
 

@@ -4,6 +4,7 @@ import { UNKNOWN_CLIENT } from '../../catalog/libraries/http-clients.js';
 import { matches } from '../../catalog/patterns.js';
 import {
   bodyIsHarmless,
+  bodyNamesRecord,
   effectOfGraphql,
   HOLE,
   pathOf,
@@ -196,9 +197,11 @@ function isVague(request: Request, url: string, call: ExternalCall): boolean {
   );
 }
 
+const fieldsOf = (body: Value): Set<string> => new Set(objectsIn([body], 1).flatMap(({ props }) => [...props.keys()]));
+
 function postWrites(request: Request, url: string, call: ExternalCall): boolean {
   const { body } = request;
-  const fields = new Set(objectsIn([body], 1).flatMap(({ props }) => [...props.keys()]));
+  const fields = fieldsOf(body);
   if (fields.has('jsonrpc')) return rpcMethodWrites(stringOf(propertyOf(body, 'method')) ?? '');
   const documents = optionsOf(propertyOf(body, 'query') ?? UNDEFINED).map((each) =>
     effectOfGraphql(textWithHoles(each)),
@@ -275,7 +278,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     mayHaveKey:
       options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]) || hasIdInQuery(request),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
-    mayBeHarmless: postMayBeHarmless(url),
+    mayBeHarmless: postMayBeHarmless(url) || bodyNamesRecord(fieldsOf(body), url),
     isVague: isVague(request, url, call),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,
