@@ -100,6 +100,7 @@ describe('an undo as the ground', () => {
   });
 
   pairs(RULE, (undo) => submit(postTo('/tickets'), `${undo}; throw error;`), {
+    'a prompt that deletes itself': ['silent', 'prompt.delete()', `await claims.delete().eq('id', id)`],
     'clearing what lives in memory': ['silent', 'clearMenu(id)', 'await clearClaim(id)'],
   });
 

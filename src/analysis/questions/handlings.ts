@@ -80,10 +80,10 @@ function exitOf({ caught, spot }: Handling, events: readonly Event[], readByMode
 const isRequest = ({ name, values: [address] }: Event): boolean =>
   name.endsWith('.delete') && address !== undefined && textWithHoles(address).includes('/');
 
-/** What is cleared with no wait lives in memory, as a menu or a buffer does. */
-function onlyResets({ name, place: { node, frame } }: Event): boolean {
-  const waits = ({ type }: Node): boolean => type === 'AwaitExpression' || type === 'ReturnStatement';
-  return /(?:^|\.)clear\w*$/.test(name) && !ancestorsOf(frame.module.program!, node).slice(-4).some(waits);
+/** What is cleared, or deletes itself, with no wait lives in memory or on a screen, as a menu or a prompt does. */
+function onlyResets({ name, values, place: { node, frame } }: Event): boolean {
+  const resets = /(?:^|\.)clear\w*$/.test(name) || (name.endsWith('.delete') && values.length === 0);
+  return resets && ancestorsOf(frame.module.program!, node).at(-1)!.type === 'ExpressionStatement';
 }
 
 const undoes = (event: Event): boolean =>
