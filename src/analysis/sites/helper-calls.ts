@@ -16,6 +16,8 @@ export interface HelperCall {
 /** Methods by which a library's policy object runs its work. */
 const POLICY_METHOD = /^(?:execute|attempt|pipe|addNode)$/;
 
+const DEFINES_TEST = /^(?:describe|it|test|(?:before|after)(?:Each|All)?)$/;
+
 /** `send`, `this.send` or `this.send.bind(this)`. */
 function referredName(node: Node): string | undefined {
   if (node.type === 'Identifier') return node.name;
@@ -55,7 +57,18 @@ function endOfChain(call: CallNode): Node {
   return end;
 }
 
+/** A hook that retries only when told to, with options that are all written out and do not tell it. */
+function leavesRetriesOff(file: LintedFile, call: CallNode): boolean {
+  const policies = file.librariesBehind(call.callee).flatMap(({ wrappers = [] }) => wrappers);
+  const isOffByDefault = policies.length > 0 && policies.every(({ count }) => count?.once.includes(undefined));
+  const isSilent = (argument: Node): boolean =>
+    argument.type === 'ObjectExpression' &&
+    argument.properties.every((each) => each.type === 'Property' && !RETRY_WRAPPER.test(file.text(each.key)));
+  return isOffByDefault && call.arguments.every(isSilent);
+}
+
 function reachOfWrapper(file: LintedFile, call: CallNode): number {
+  if (leavesRetriesOff(file, call)) return 0;
   const isOnlyRead = takesCallback(call) && !passesWork(file, call) && lastName(call.callee) !== 'pipe';
   return isOnlyRead || isLanguageCall(call) ? 0 : Reach.Repeats;
 }
@@ -81,6 +94,7 @@ export function helperCalls(file: LintedFile): HelperCall[] {
     (mentionsRetry && (RETRY_WRAPPER.test(nameOf(call)) || lastName(call.callee) === 'pipe'));
   const mayBeHelper = (call: CallNode): boolean =>
     call.type === 'CallExpression' &&
+    !(call.callee.type === 'Identifier' && DEFINES_TEST.test(call.callee.name)) &&
     (isHandedWork(file, call, mentionsRequest) || (mentionsRetry && callsWrappedFunction(call))) &&
     !isLanguageCall(call);
 

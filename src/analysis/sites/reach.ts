@@ -22,6 +22,7 @@ export const Reach = { Repeats: 1, Handles: 2 } as const;
 const MAX_DEPTH = 4;
 const MAX_FORWARDS = 6;
 const SENDS = /fetch|request|send|call|http|post|exec|run|dispatch|transport|attempt|again|client|api/i;
+const READS_STREAM = /[rR]eader\.(?:read|cancel)\b/;
 
 interface Summary {
   reach: number;
@@ -34,10 +35,24 @@ const isHandler = (node: Node): boolean =>
 
 /** A loop that waits, and that something other than the end of a list can stop. */
 function mayRetry(loop: LoopNode): boolean {
-  const holds = (types: RegExp): boolean => findNode(loop.body, ({ type }) => types.test(type), walkOwn) !== undefined;
+  const holds = (isWanted: (node: Node) => boolean): boolean => findNode(loop.body, isWanted, walkOwn) !== undefined;
+  const waits = (node: Node): boolean =>
+    node.type === 'YieldExpression' || (node.type === 'AwaitExpression' && !READS_STREAM.test(dottedName(node)));
+  const leaves = ({ type }: Node): boolean => type === 'ReturnStatement' || type === 'BreakStatement';
   const walksList =
     !('test' in loop) || (loop.test?.type === 'BinaryExpression' && lastName(loop.test.right) === 'length');
-  return holds(/^(?:Await|Yield)Expression$/) && (!walksList || holds(/^(?:Return|Break)Statement$/));
+  return holds(waits) && (!walksList || holds(leaves));
+}
+
+/** What is returned with no `try` around it. No second call can follow it. */
+function lastActsOf(fn: FunctionNode): Set<Node> {
+  const returned = new Set<Node>();
+  walkOwn(fn, (node) => {
+    if (node.type === 'ReturnStatement' && node.argument)
+      returned.add(node.argument.type === 'AwaitExpression' ? node.argument.argument : node.argument);
+    return node.type !== 'TryStatement' && (node === fn || !node.type.endsWith('Expression'));
+  });
+  return returned;
 }
 
 const summaryOf = perNode((fn: FunctionNode): Summary => {
@@ -45,6 +60,7 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
   const mentionsGiven = (node: Node): boolean => node.type === 'Identifier' && given.has(node.name);
   const summary: Summary = { reach: 0, forwards: [] };
   const called = new Set<string>();
+  const lastActs = lastActsOf(fn);
   let [handles, callsGiven] = [false, false];
   walk(fn.body, (node) => {
     if (isLoop(node) && mayRetry(node)) summary.reach |= Reach.Repeats;
@@ -58,7 +74,7 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
     if (RETRY_WRAPPER.test(name) || ((isGiven || isHandedOn) && SENDS.test(lastName(node.callee)) && called.has(name)))
       summary.reach |= Reach.Repeats;
     if (isGiven && !name.includes('.') && called.has(name)) summary.reach |= Reach.Repeats;
-    called.add(name);
+    if (!lastActs.has(node) && !/error$|^(?:now|log)$/i.test(name)) called.add(name);
     callsGiven ||= isGiven;
     if (isHandedOn && !isGiven && name.split('.').length <= 3) summary.forwards.push(node);
   });

@@ -146,8 +146,12 @@ function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly C
       node.type === 'TryStatement' && contains(node.block, first) && !contains(node, second);
     const isCondition = /^(?:If|Logical|Unary)/.test(holder?.type ?? '');
     const mayBeSeen = names.length > 0 || isCondition || nodesBetween(first, fn).some(isCaught);
+    const mayBeSkipped = /\b(?:if|catch|case)\b|\?\s|\|\||&&/.test(
+      file.module.text.slice(first.range[1], second.range[0]),
+    );
     const isTested =
-      tests.some((test) => findNode(test, mentions)) || (mayBeSeen && file.text(first) === file.text(second));
+      tests.some((test) => findNode(test, mentions)) ||
+      (mayBeSeen && (mayBeSkipped || isCondition) && file.text(first) === file.text(second));
     return isTested && enclosingFunction(first) === fn;
   });
 }

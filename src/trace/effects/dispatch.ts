@@ -6,7 +6,8 @@ import { hasTags, tagOn, type Tag } from '../../syntax/tags.js';
 import { periodOf } from '../builtins/clock.js';
 import { callGlobal } from '../builtins/globals.js';
 import { describe } from '../language/annotations.js';
-import { callValue, invoke, unreadResult } from '../language/calls.js';
+import { callKnown, callValue, invoke, unreadResult } from '../language/calls.js';
+import { isOutsideSurvey } from '../language/closed-calls.js';
 import { freezeAll } from '../language/freeze.js';
 import { contextValue } from '../language/members.js';
 import { promise, rejection } from '../language/promises.js';
@@ -246,7 +247,8 @@ export function callExternal(callee: Unknown, call: Call): Value {
   if (!value) return callUnread(callee, externalCall(callee, call), call);
   const self = call.self?.kind === 'unknown' ? describe(call.self, run).value : undefined;
   run.descend();
-  const result = invoke(value, { ...call, self: self ?? call.self });
+  const follow = call.awaited && isOutsideSurvey(call) ? callKnown : invoke;
+  const result = follow(value, { ...call, self: self ?? call.self });
   run.ascend();
   return result;
 }

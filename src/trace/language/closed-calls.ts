@@ -66,11 +66,17 @@ function carriesWork({ run, args }: Call): boolean {
   return args.some((value) => isWork(value) || holdsWork(value));
 }
 
+/** A survey of some of a site's calls has no use for the others. */
+export function isOutsideSurvey({ run, place }: Call): boolean {
+  const { via, among } = run.scenario;
+  return !via && among !== undefined && place.frame.depth === 0 && !among.has(place.node);
+}
+
 /** On the way to the call under test, what lies beside the way stays closed. It stays so later, to give the same value. */
-function isBeside({ run, place }: Call): boolean {
+function isBeside(call: Call): boolean {
+  const { run, place } = call;
   const { via, sample, among } = run.scenario;
-  if (among?.has(place.node)) return false;
-  if (!via) return among !== undefined && place.frame.depth === 0;
+  if (!via || among?.has(place.node)) return isOutsideSurvey(call);
   // The write that a look-up guards is reached in the same way whether the look-up fails or not.
   if (!run.watching || (!sample && run.trace.first!.kind === 'write')) return true;
   if (among && place.frame.depth === 0 && run.trace.first!.kind === 'lookup') return true;

@@ -28,11 +28,10 @@ function openUnknown(run: Run, value: Unknown): Value {
 
 function opened(run: Run, value: Value): Value {
   if (!(value.origins & Origin.Closed)) return value;
-  run.descend();
-  const isOpenable = (option: Value): option is Unknown => option.kind === 'unknown';
-  const known = optionsOf(value).map((option) => (isOpenable(option) ? openUnknown(run, option) : option));
-  run.ascend();
   const options = optionsOf(value);
+  run.descend();
+  const known = options.map((option) => (option.kind === 'unknown' ? openUnknown(run, option) : option));
+  run.ascend();
   if (known.every((option, index) => option === options[index])) return value;
   return withoutMissing(mapOptions(value, (option) => known[options.indexOf(option)]!));
 }
