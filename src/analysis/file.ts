@@ -7,9 +7,9 @@ import { declarationsIn } from '../syntax/declarations.js';
 import { dottedName, rootName, type CallNode, type Node } from '../syntax/nodes.js';
 import { describe } from '../trace/language/annotations.js';
 import { evaluate } from '../trace/language/expressions.js';
+import { opened } from '../trace/language/receivers.js';
 import type { World } from '../trace/run.js';
 import { trace } from '../trace/tracer.js';
-import { demandIdentity } from '../trace/values/demand.js';
 import type { Scope, Value } from '../trace/values/types.js';
 import { Inventory } from './inventory.js';
 import { Sites } from './site.js';
@@ -96,8 +96,7 @@ export function importedLibraries({ module, inventory, catalog }: LintedFile): R
 }
 
 export function resolveIn(node: Node, scope: Scope): Value {
-  const value = evaluate(node, scope);
-  demandIdentity(scope.run, value);
+  const value = opened(scope.run, evaluate(node, scope));
   const known = value.kind === 'oneOf' ? (value.options.find((each) => each.kind !== 'constant') ?? value) : value;
   return (known.kind === 'unknown' && describe(known, scope.run).value) || known;
 }

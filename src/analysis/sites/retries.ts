@@ -156,6 +156,8 @@ function repeatsOnResult(file: LintedFile, second: CallNode, earlier: readonly C
   });
 }
 
+const WAITS_FOR_RESULT = /\b(?:await|yield)\b|\.(?:then|catch)\b/;
+
 function secondCalls(file: LintedFile): Site[] {
   const earlier = new Map<string, CallNode[]>();
   const found: Site[] = [];
@@ -165,7 +167,7 @@ function secondCalls(file: LintedFile): Site[] {
     const same = earlier.get(name) ?? [];
     const fn =
       same.length > 0 && mayWrite(call) && repeatsOnResult(file, call, same) ? enclosingFunction(call) : undefined;
-    if (fn) found.push(file.sites.narrowed(fn, same));
+    if (fn && WAITS_FOR_RESULT.test(file.text(fn))) found.push(file.sites.narrowed(fn, same));
     earlier.set(name, [...same.slice(-2), call]);
   }
   return found;

@@ -18,7 +18,7 @@ import { callPipeline } from '../repeaters/pipelines.js';
 import { callUnreadWrapper, callWrapper } from '../repeaters/wrappers.js';
 import { isCallable, mapOptions } from '../values/choices.js';
 import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../values/create.js';
-import { demandEnvelope, demandIdentity, needsDetails } from '../values/demand.js';
+import { demandEnvelope, needsDetails } from '../values/demand.js';
 import { stringOf, textWithHoles } from '../values/inspect.js';
 import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../values/types.js';
 import { describeByName, describeLookup, describeWrite } from './by-name.js';
@@ -200,11 +200,8 @@ function onlyComputes({ run, libraries, awaited, place, args, chain }: ExternalC
 function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value | undefined {
   const { run, libraries, chain, path } = call;
   if (chain.name === 'useCallback' && live.args[0]) return live.args[0];
-  if (needsReceiver(callee, call)) {
-    const result = callOnOpened(callee, live);
-    if (result) return result;
-    demandIdentity(run, callee);
-  }
+  const onOpened = needsReceiver(callee, call) ? callOnOpened(callee, live) : undefined;
+  if (onOpened) return onOpened;
   const isHttp =
     libraries.some(({ http, clientRetries }) => http ?? clientRetries) && (call.source !== GLOBALS || path === 'fetch');
   // Settings that cannot be seen hide the method, or a client's retry policy.

@@ -99,6 +99,9 @@ function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boo
   return (run.opened.has(caller.node) || isResultOfOpened(run, caller)) && returnedBy(fn).has(node);
 }
 
+/** What these give would be wanted by the request that it goes into. */
+const MAKES_ENVELOPE = /Headers$|(?:Api|Base)Url$|ApiBase$/;
+
 function isNeeded(call: Call, leavesFile: boolean): boolean {
   const { run, name, args, place, awaited } = call;
   if (
@@ -114,7 +117,8 @@ function isNeeded(call: Call, leavesFile: boolean): boolean {
     const mayChangeArgument = args.some(({ kind }) => kind === 'object' || kind === 'closure');
     return run.detached || mayChangeArgument || WIRING.test(name) || stakeOfName(name) !== undefined;
   }
-  if (!awaited || run.detached || isBeside(call)) return false;
+  if (!awaited) return MAKES_ENVELOPE.test(name) && !run.detached;
+  if (run.detached || isBeside(call)) return false;
   if (carriesWork(call) || (WIRING.test(name) && !soundsLikeRead(name)) || (/fetch/i.test(name) && args.length > 1))
     return true;
   return !soundsInert(name) && distanceFrom(place.frame, leavesFile) <= MAX_DISTANCE;

@@ -1,6 +1,7 @@
 import { callBuiltinMethod } from '../builtins/methods.js';
 import type { Run } from '../run.js';
 import { isNullish, mapOptions, optionsOf } from '../values/choices.js';
+import { demandIdentity } from '../values/demand.js';
 import { Origin, type Call, type Unknown, type Value } from '../values/types.js';
 import { callKnown } from './calls.js';
 import { getMember, OVERLAYS } from './members.js';
@@ -13,8 +14,11 @@ function withoutMissing(value: Value): Value {
 }
 
 function openUnknown(run: Run, value: Unknown): Value {
-  // What was assigned on it would be lost.
-  if (run.table(OVERLAYS).has(value.id)) return value;
+  // What was assigned on it would be lost, so that takes a new run.
+  if (run.table(OVERLAYS).has(value.id)) {
+    demandIdentity(run, value);
+    return value;
+  }
   if (value.closedCall) return value.closedCall.open() ?? value;
   const [owner] = value.parts;
   const call = value.member === undefined ? value.access?.calls : undefined;
@@ -26,7 +30,8 @@ function openUnknown(run: Run, value: Unknown): Value {
   return callMember(self, name, { run, place, name, self, args, awaited: false });
 }
 
-function opened(run: Run, value: Value): Value {
+/** A value with the closed calls opened that it is, or is a member of. */
+export function opened(run: Run, value: Value): Value {
   if (!(value.origins & Origin.Closed)) return value;
   const options = optionsOf(value);
   run.descend();

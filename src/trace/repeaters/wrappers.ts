@@ -107,7 +107,6 @@ function mayRetry(
 /** Runs `work`, and once more if it fails in a way that the policy retries. */
 export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Value[]) => Value, trusted = false): Value {
   const { run, place } = call;
-  for (const { args } of callsIn(call.chain)) for (const option of args) demandComputed(run, option);
   const failedEarlier = run.watching;
   const isSingle = allowsOneAttempt(call, policy.count);
   const tryOnce = (pass: number): Value =>
@@ -138,7 +137,12 @@ export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Valu
               ),
       );
     });
-  return settle(run, () => tryOnce(1));
+  const failedBefore = run.trace.first;
+  const result = settle(run, () => tryOnce(1));
+  // The options matter only to the write under test.
+  if (run.trace.first !== failedBefore)
+    for (const { args } of callsIn(call.chain)) for (const option of args) demandComputed(run, option);
+  return result;
 }
 
 export function policyFor(call: ExternalCall): RetryPolicy | undefined {
