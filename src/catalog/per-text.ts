@@ -1,7 +1,7 @@
 const MAX_ENTRIES = 5000;
 
 /** Remembers the answers about names and patterns, which come up again and again. */
-export function perText<T extends {} | null>(compute: (text: string) => T): (text: string) => T {
+export function perText<T extends object | boolean>(compute: (text: string) => T): (text: string) => T {
   const known = new Map<string, T>();
   return (text) => {
     let answer = known.get(text);

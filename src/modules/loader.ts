@@ -5,7 +5,7 @@ import { parseSync } from 'oxc-parser';
 import { nestsTooDeeply } from './nesting.js';
 import type { SourceModule } from './source-module.js';
 
-export const MAX_FILE_BYTES = 1_000_000;
+const MAX_FILE_BYTES = 1_000_000;
 const MAX_CACHED_BYTES = 3_000_000;
 const BYTES_PER_ENTRY = 500;
 

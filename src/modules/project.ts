@@ -5,7 +5,7 @@ import { loadModule } from './loader.js';
 import { forgetResolutions, packageNameOf, resolveManifest, resolveSource } from './resolver.js';
 import type { SourceModule } from './source-module.js';
 
-export const MAX_BARREL_FILES = 500;
+const MAX_BARREL_FILES = 500;
 
 export interface FoundExport {
   module: SourceModule;

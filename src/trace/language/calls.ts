@@ -112,7 +112,7 @@ function runBody(callee: Closure, { run, args, self, place }: Call): Value {
   return run.join([here(scope), ...run.take(mark, ({ kind }) => kind === 'return')]);
 }
 
-export function callClosure(callee: Closure, call: Call): Value {
+function callClosure(callee: Closure, call: Call): Value {
   const { run, place } = call;
   if (isRecursingTooDeeply(callee, place)) return unreadResult(call);
   if (place.frame.depth >= MAX_CALL_DEPTH) {

@@ -52,7 +52,7 @@ function memberOfUnknown(run: Run, owner: Unknown, name: string, made?: Place): 
   return contextValue(run, mix(owner.id, hash(name)), owner.origins, details);
 }
 
-export function propertyName(owner: Obj, name: string): string {
+function propertyName(owner: Obj, name: string): string {
   return owner.shape === 'headers' ? name.toLowerCase() : name;
 }
 

@@ -99,7 +99,7 @@ export const PROMISE_METHODS: Readonly<Record<string, (self: Value, call: Call) 
   },
 };
 
-export function newPromise({ run, args: [executor], place }: Call): Value {
+function newPromise({ run, args: [executor], place }: Call): Value {
   const made = promise(run, ABSENT);
   const settler = (wrap: (value: Value) => Value): Value =>
     native(run, ({ args: [value = UNDEFINED] }) => {

@@ -30,7 +30,7 @@ function openUnknown(run: Run, value: Unknown): Value {
   return callMember(self, name, { run, place, name, self, args, awaited: false });
 }
 
-/** A value with the closed calls opened that it is, or is a member of. */
+/** Opens the closed call that a value is, or is reached from. */
 export function opened(run: Run, value: Value): Value {
   if (!(value.origins & Origin.Closed)) return value;
   const options = optionsOf(value);

@@ -192,6 +192,6 @@ export function execute(node: Node, scope: Scope): void {
   run.ascend();
 }
 
-export function executeAll(statements: readonly Node[], scope: Scope): void {
+function executeAll(statements: readonly Node[], scope: Scope): void {
   for (const statement of statements) execute(statement, scope);
 }

@@ -34,7 +34,7 @@ export function isStopError(error: Value, stopClasses: readonly string[] = []): 
   });
 }
 
-export function allowsOneAttempt(call: ExternalCall, count: RetryPolicy['count']): boolean {
+function allowsOneAttempt(call: ExternalCall, count: RetryPolicy['count']): boolean {
   if (!count) return false;
   const [given] = valuesIn(call, count.at).filter(({ kind }) => kind !== 'object');
   if (!given) return count.once.includes(undefined);
@@ -178,7 +178,7 @@ export function callWrapper(call: ExternalCall): Value | undefined {
   return native(run, (later) => retry(call, policy, () => callValue(run, work, later.args, later.place)));
 }
 
-export const RETRY_ON_ANY_ERROR: RetryPolicy = { match: '*', work: ['*'], workArgs: ['attempt'] };
+const RETRY_ON_ANY_ERROR: RetryPolicy = { match: '*', work: ['*'], workArgs: ['attempt'] };
 
 export function soundsLikeRetryWrapper(name: string): boolean {
   return RETRY_WRAPPER.test(labelOf(name)) && !NARROW_RETRY_WRAPPER.test(name);
