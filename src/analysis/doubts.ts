@@ -27,7 +27,7 @@ function purposeOf(place: Place): string | undefined {
   return holder ? nameOfHolder(holder) : functionNamesAround(place).at(-1);
 }
 
-/** Also for a function that is wrapped before it is stored: `const save = useCallback(() => …)`. */
+/** Also for a function that is wrapped before it is stored: `const save = withAuth(() => …)`. */
 function nameOfHolder(fn: FunctionNode): string | undefined {
   const holder = fn.parent.type === 'CallExpression' ? fn.parent.parent : undefined;
   const isStored = holder?.type === 'VariableDeclarator' && holder.id.type === 'Identifier';

@@ -1,6 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js';
 import { LOGGER } from '../catalog/vocabulary.js';
 import type { Snapshot } from '../modules/project.js';
+import type { SourceModule } from '../modules/source-module.js';
 import { isFunction, lastName, unwrap, type FunctionNode, type Node } from '../syntax/nodes.js';
 import { ancestorsOf } from '../syntax/walk.js';
 import type { Effect } from '../trace/trace.js';
@@ -23,9 +24,9 @@ interface Clearance {
 const clearances = new WeakMap<FunctionNode, readonly Clearance[]>();
 
 /** The function that the site calls, unless a factory made it and may have given it settings of its own. */
-function wrapperOf({ place }: Effect): FunctionNode | undefined {
+function wrapperOf({ place }: Effect): { fn: FunctionNode; module: SourceModule } | undefined {
   const { fn, module } = stackOf(place).at(-2)?.frame ?? {};
-  return fn && !ancestorsOf(module!.program!, fn).some(isFunction) ? fn : undefined;
+  return fn && module && !ancestorsOf(module.program!, fn).some(isFunction) ? { fn, module } : undefined;
 }
 
 function isJustTheWrite(argument: Node, { place }: Effect): boolean {
@@ -55,14 +56,13 @@ export function findRepeatOnce(file: LintedFile, site: Site, write: Effect): Rep
 
   const applies = (each: Clearance): boolean =>
     each.settings === settings && each.failureForm === failureForm && each.catalog === catalog;
-  const known = clearances.get(wrapper) ?? [];
+  const known = clearances.get(wrapper.fn) ?? [];
   if (known.some((each) => applies(each) && project.stillHas(each.files))) return undefined;
 
   const repeat = findRepeat(site, write, file.wantsWeak);
   if (!repeat && site.isComplete) {
-    const files = project.snapshot(stackOf(write.place).at(-2)!.frame.module);
-    const clearance = { settings, failureForm, catalog, files };
-    clearances.set(wrapper, [clearance, ...known.filter((each) => !applies(each) && each.catalog === catalog)]);
+    const clearance = { settings, failureForm, catalog, files: project.snapshot(wrapper.module) };
+    clearances.set(wrapper.fn, [clearance, ...known.filter((each) => !applies(each) && each.catalog === catalog)]);
   }
   return repeat;
 }

@@ -40,6 +40,8 @@ export function segmentsOf(url: string): string[] {
     .filter((segment) => segment && !/^(?:v\d\w*|api|\d+)$/.test(segment));
 }
 
+const lastWordsOf = (url: string): string[] => wordsOf(segmentsOf(url).at(-1) ?? '');
+
 /** Whether a POST to this URL reads, computes or sets a value, so that a repeat changes nothing more. */
 export function postIsHarmless(url: string): boolean {
   if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return true;
@@ -67,7 +69,7 @@ const INBOXES = /^(?:topics|queues|channels|triggers)$/;
 /** Whether a POST that counts as a write may well only prepare another, or change something that exists. */
 export function postMayBeHarmless(url: string): boolean {
   const path = pathOf(url).replace(/\/$/, '');
-  const words = wordsOf(segmentsOf(url).at(-1) ?? '');
+  const words = lastWordsOf(url);
   const last = words.at(-1);
   if (last === undefined || /hooks?\b/i.test(url)) return false;
   const isCollection = singular(last) !== last;
@@ -81,8 +83,7 @@ export function postMayBeHarmless(url: string): boolean {
 
 /** Whether a URL itself says that a POST adds something: it ends in a collection, or speaks of writing. */
 export function urlSpeaksOfAdding(url: string): boolean {
-  const segments = segmentsOf(url).map((segment) => wordsOf(segment));
-  const last = segments.at(-1) ?? [];
+  const last = lastWordsOf(url);
   const isCollection = last.slice(-1).some((word) => singular(word) !== word);
   return isCollection || /hook/i.test(url) || last.some(speaksOfWriting);
 }
@@ -98,7 +99,7 @@ export function urlNameIsHarmless(name: string): boolean {
 }
 
 export function stakeOfUrl(url: string): Stake | undefined {
-  return stakeOfWords(wordsOf(segmentsOf(url).at(-1) ?? ''));
+  return stakeOfWords(lastWordsOf(url));
 }
 
 /** Fields that only the body of a search or a model call has. */
@@ -109,11 +110,9 @@ export function bodyIsHarmless(fields: ReadonlySet<string>): boolean {
 }
 
 /** `draft_key` in a POST to `/drafts` names the very record, which is then replaced. */
-export function bodyNamesRecord(fields: Iterable<string>, url: string): boolean {
-  const noun = wordsOf(segmentsOf(url).at(-1) ?? '')
-    .map(singular)
-    .join(' ');
-  return [...fields].some((field) => wordsOf(field).join(' ') === `${noun} key`);
+export function bodyNamesRecord(fields: readonly string[], url: string): boolean {
+  const noun = lastWordsOf(url).map(singular).join(' ');
+  return fields.some((field) => wordsOf(field).join(' ') === `${noun} key`);
 }
 
 export function rpcMethodWrites(method: string): boolean {

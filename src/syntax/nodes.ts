@@ -48,6 +48,10 @@ export function unwrap(node: Node): Node {
   return inner;
 }
 
+export function withoutAwait(node: Node): Node {
+  return node.type === 'AwaitExpression' ? node.argument : node;
+}
+
 export function contains(outer: Node, inner: Node): boolean {
   return outer.range[0] <= inner.range[0] && inner.range[1] <= outer.range[1];
 }

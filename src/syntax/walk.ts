@@ -1,5 +1,5 @@
 import { visitorKeys } from 'oxc-parser';
-import { contains, isFunction, type Node } from './nodes.js';
+import { contains, isFunction, withoutAwait, type FunctionNode, type LoopNode, type Node } from './nodes.js';
 
 type Child = Node | null | undefined;
 
@@ -36,6 +36,21 @@ export function findNode(root: Node, wanted: (node: Node) => boolean, traverse =
     return !found;
   });
   return found;
+}
+
+/** What a function's own `return` statements give, in the statements that `enters` lets through. */
+export function returnedIn(fn: FunctionNode, enters: (node: Node) => boolean = () => true): Node[] {
+  const returned: Node[] = [];
+  walkOwn(fn, (node) => {
+    if (node.type === 'ReturnStatement' && node.argument) returned.push(withoutAwait(node.argument));
+    return node === fn || (!node.type.endsWith('Expression') && enters(node));
+  });
+  return returned;
+}
+
+/** Whether a loop's body holds a `return` or a `break`. */
+export function mayLeave({ body }: LoopNode): boolean {
+  return findNode(body, ({ type }) => type === 'ReturnStatement' || type === 'BreakStatement', walkOwn) !== undefined;
 }
 
 function siblingHolding(siblings: Child[], target: Node): Child {

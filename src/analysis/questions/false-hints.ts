@@ -3,7 +3,7 @@ import type { Effect } from '../../trace/trace.js';
 import type { Path } from '../../trace/path.js';
 import { stringOf } from '../../trace/values/inspect.js';
 import { Origin } from '../../trace/values/types.js';
-import { isDoubtfulCall } from '../doubts.js';
+import { isBarePost, isDoubtfulCall } from '../doubts.js';
 import type { LintedFile } from '../file.js';
 import { onePerPlace, type Fault } from '../ownership.js';
 import { checksBefore, keyChanges, looksFor } from '../repeats.js';
@@ -35,7 +35,7 @@ function writesAgain(site: Site, write: Effect): boolean {
 /** A POST is a write only for want of other evidence, and the author's hint is other evidence. */
 function isSure(write: Effect, hint: string): boolean {
   if (isDoubtfulCall(write) || write.isAnonymous) return false;
-  return write.evidence !== 'request' || hint === 'idempotentHint' || write.namesRecord === true;
+  return hint === 'idempotentHint' || !isBarePost(write);
 }
 
 function isWrittenWith(hint: Node, body: Node): boolean {

@@ -12,7 +12,7 @@ import {
   type LoopNode,
   type Node,
 } from '../../syntax/nodes.js';
-import { findNode, walk, walkOwn } from '../../syntax/walk.js';
+import { findNode, mayLeave, returnedIn, walk, walkOwn } from '../../syntax/walk.js';
 import type { Value } from '../../trace/values/types.js';
 import { resolveIn, type LintedFile } from '../file.js';
 
@@ -35,24 +35,11 @@ const isHandler = (node: Node): boolean =>
 
 /** A loop that waits, and that something other than the end of a list can stop. */
 function mayRetry(loop: LoopNode): boolean {
-  const holds = (isWanted: (node: Node) => boolean): boolean => findNode(loop.body, isWanted, walkOwn) !== undefined;
   const waits = (node: Node): boolean =>
     node.type === 'YieldExpression' || (node.type === 'AwaitExpression' && !READS_STREAM.test(dottedName(node)));
-  const leaves = ({ type }: Node): boolean => type === 'ReturnStatement' || type === 'BreakStatement';
   const walksList =
     !('test' in loop) || (loop.test?.type === 'BinaryExpression' && lastName(loop.test.right) === 'length');
-  return holds(waits) && (!walksList || holds(leaves));
-}
-
-/** What is returned with no `try` around it. No second call can follow it. */
-function lastActsOf(fn: FunctionNode): Set<Node> {
-  const returned = new Set<Node>();
-  walkOwn(fn, (node) => {
-    if (node.type === 'ReturnStatement' && node.argument)
-      returned.add(node.argument.type === 'AwaitExpression' ? node.argument.argument : node.argument);
-    return node.type !== 'TryStatement' && (node === fn || !node.type.endsWith('Expression'));
-  });
-  return returned;
+  return findNode(loop.body, waits, walkOwn) !== undefined && (!walksList || mayLeave(loop));
 }
 
 const summaryOf = perNode((fn: FunctionNode): Summary => {
@@ -60,7 +47,8 @@ const summaryOf = perNode((fn: FunctionNode): Summary => {
   const mentionsGiven = (node: Node): boolean => node.type === 'Identifier' && given.has(node.name);
   const summary: Summary = { reach: 0, forwards: [] };
   const called = new Set<string>();
-  const lastActs = lastActsOf(fn);
+  // No second call can follow what is returned with no `try` around it.
+  const lastActs = new Set(returnedIn(fn, ({ type }) => type !== 'TryStatement'));
   let [handles, callsGiven] = [false, false];
   walk(fn.body, (node) => {
     if (isLoop(node) && mayRetry(node)) summary.reach |= Reach.Repeats;

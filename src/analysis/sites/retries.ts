@@ -14,7 +14,7 @@ import {
   type LoopNode,
   type Node,
 } from '../../syntax/nodes.js';
-import { findNode, walkOwn } from '../../syntax/walk.js';
+import { findNode, mayLeave } from '../../syntax/walk.js';
 import type { LintedFile } from '../file.js';
 import { localCalleeName } from '../inventory.js';
 import type { Site } from '../site.js';
@@ -58,9 +58,8 @@ function walksList(file: LintedFile, loop: LoopNode): boolean {
 
 /** In a retry, success leaves the loop, and nothing but a count or a delay is taken from a list. */
 function mayBeRetryLoop(file: LintedFile, loop: LoopNode): boolean {
-  const leaves = ({ type }: Node): boolean => type === 'ReturnStatement' || type === 'BreakStatement';
   if (loop.type === 'ForOfStatement' && !countsAttempts(file, loop)) return false;
-  if ((loop.type === 'ForOfStatement' || walksList(file, loop)) && !findNode(loop.body, leaves, walkOwn)) return false;
+  if ((loop.type === 'ForOfStatement' || walksList(file, loop)) && !mayLeave(loop)) return false;
   const text = file.text(loop);
   if (TURNS_PAGES.test(text) && !/attempt|retr[yi]|tries/i.test(text)) return false;
   return /\b(?:await|yield)\b/.test(text) && holdsWrite(file, loop.body);

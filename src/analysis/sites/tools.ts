@@ -99,14 +99,17 @@ function toolByArguments(call: CallNode): Found[] {
     : [];
 }
 
+const describesTool = (fields: readonly string[]): boolean =>
+  fields.includes('name') && fields.includes('description') && fields.some((name) => SCHEMA.test(name));
+
 /** A method under a decorator that is given the rest. */
 function toolByDecorator(method: FunctionNode): Found[] {
   return decoratorsOf(method).flatMap(({ expression }) => {
     const [options] = expression.type === 'CallExpression' ? expression.arguments : [];
     const fields = options ? childrenOf(unwrap(options)).map(([name]) => name) : [];
-    const isTool =
-      fields.includes('name') && fields.includes('description') && fields.some((name) => SCHEMA.test(name));
-    return isTool && !/^Api/.test(dottedName(expression)) ? [{ body: method, definition: expression }] : [];
+    return describesTool(fields) && !/^Api/.test(dottedName(expression))
+      ? [{ body: method, definition: expression }]
+      : [];
   });
 }
 
@@ -214,13 +217,9 @@ export function toolsIn(file: LintedFile): Tool[] {
 
 /** Whether a place is in the handler of a tool that this one only passes on to, and that is reported itself. */
 export function isInAnotherTool({ entry }: Site, { node, frame: { module } }: Place): boolean {
-  const isDefinition = (object: Node): boolean => {
-    const fields =
-      object.type === 'ObjectExpression'
-        ? object.properties.map((each) => ('key' in each ? lastName(each.key) : ''))
-        : [];
-    return fields.includes('name') && fields.includes('description') && fields.some((field) => SCHEMA.test(field));
-  };
+  const isDefinition = (object: Node): boolean =>
+    object.type === 'ObjectExpression' &&
+    describesTool(object.properties.map((each) => ('key' in each ? lastName(each.key) : '')));
   return module !== entry.module && ancestorsOf(module.program!, node).some(isDefinition);
 }
 

@@ -42,6 +42,10 @@ export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[]
   return objects;
 }
 
+export function fieldNamesIn(values: readonly Value[], maxDepth = 1): string[] {
+  return objectsIn(values, maxDepth).flatMap(({ props }) => [...props.keys()]);
+}
+
 /** A property that is named like a key, at any depth. */
 export function findNamedKey({ world: { catalog } }: Run, values: readonly Value[]): Key | undefined {
   for (const { props } of objectsIn(values)) {

@@ -28,12 +28,12 @@ import { atomsIn, generatedIn, propertyOf, stringOf, textWithHoles } from '../va
 import { Origin, type ChainCall, type Value } from '../values/types.js';
 import type { ExternalCall } from './external-call.js';
 import {
+  fieldNamesIn,
   findKeyInHeaders,
   findKeyInQuery,
   findNamedKey,
   hasPossibleKey,
   isCallersOptions,
-  objectsIn,
   payloadOf,
   deadlineIn,
 } from './keys.js';
@@ -197,11 +197,9 @@ function isVague(request: Request, url: string, call: ExternalCall): boolean {
   );
 }
 
-const fieldsOf = (body: Value): Set<string> => new Set(objectsIn([body], 1).flatMap(({ props }) => [...props.keys()]));
-
 function postWrites(request: Request, url: string, call: ExternalCall): boolean {
   const { body } = request;
-  const fields = fieldsOf(body);
+  const fields = new Set(fieldNamesIn([body]));
   if (fields.has('jsonrpc')) return rpcMethodWrites(stringOf(propertyOf(body, 'method')) ?? '');
   const documents = optionsOf(propertyOf(body, 'query') ?? UNDEFINED).map((each) =>
     effectOfGraphql(textWithHoles(each)),
@@ -229,7 +227,7 @@ function hasIdInQuery({ url }: Request): boolean {
 
 /** A header such as `webhook-id`, or a precondition, by which a receiver can refuse what it has had. */
 function namesDelivery(settings: readonly Value[]): boolean {
-  return objectsIn(settings, 2).some(({ props }) => [...props.keys()].some((name) => DELIVERY_HEADER.test(name)));
+  return fieldNamesIn(settings, 2).some((name) => DELIVERY_HEADER.test(name));
 }
 
 export function describeRequest(request: Request, call: ExternalCall): Description | undefined {
@@ -278,7 +276,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     mayHaveKey:
       options.some(isCallersOptions) || namesDelivery(settings) || hasPossibleKey([body]) || hasIdInQuery(request),
     deadline: deadlineIn(library === UNKNOWN_CLIENT ? call.args : settings),
-    mayBeHarmless: postMayBeHarmless(url) || bodyNamesRecord(fieldsOf(body), url),
+    mayBeHarmless: postMayBeHarmless(url) || bodyNamesRecord(fieldNamesIn([body]), url),
     isVague: isVague(request, url, call),
     namesRecord: stakeOfUrl(url) !== undefined,
     isAnonymous: segmentsOf(url).length === 0,

@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
 import { DATABASE, soundsInert, soundsLikeRead, stakeOfName, WIRING } from '../../catalog/vocabulary.js';
 import { declarationsIn } from '../../syntax/declarations.js';
-import { perNode, unwrap, type FunctionNode, type Node } from '../../syntax/nodes.js';
+import { perNode, unwrap, withoutAwait, type FunctionNode, type Node } from '../../syntax/nodes.js';
 import { hasTags } from '../../syntax/tags.js';
-import { walkOwn } from '../../syntax/walk.js';
+import { returnedIn } from '../../syntax/walk.js';
 import { callExternal } from '../effects/dispatch.js';
 import { MAX_DISTANCE } from '../limits.js';
 import type { Run } from '../run.js';
@@ -76,7 +76,8 @@ export function isOutsideSurvey({ run, place }: Call): boolean {
 function isBeside(call: Call): boolean {
   const { run, place } = call;
   const { via, sample, among } = run.scenario;
-  if (!via || among?.has(place.node)) return isOutsideSurvey(call);
+  if (!via) return isOutsideSurvey(call);
+  if (among?.has(place.node)) return false;
   // The write that a look-up guards is reached in the same way whether the look-up fails or not.
   if (!run.watching || (!sample && run.trace.first!.kind === 'write')) return true;
   if (among && place.frame.depth === 0 && run.trace.first!.kind === 'lookup') return true;
@@ -84,14 +85,9 @@ function isBeside(call: Call): boolean {
   return run.awaitedCalls.has(place.node) && !isAwaitedStatement;
 }
 
-const returnedBy = perNode((fn: FunctionNode): ReadonlySet<Node> => {
-  const results: Node[] = [fn.body];
-  walkOwn(fn, (node) => {
-    if (node.type === 'ReturnStatement' && node.argument) results.push(node.argument);
-    return !node.type.endsWith('Expression') || node === fn;
-  });
-  return new Set(results.map((node) => (node.type === 'AwaitExpression' ? node.argument : node)));
-});
+const returnedBy = perNode(
+  (fn: FunctionNode): ReadonlySet<Node> => new Set([withoutAwait(fn.body), ...returnedIn(fn)]),
+);
 
 /** A function that was opened for its result often returns another's, which would be wanted next. */
 function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boolean {

@@ -2,7 +2,7 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { dottedName, staticName, unwrap, wrappedBy, type Node } from '../../syntax/nodes.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
-import { isNullish, mapOptions, oneOf, optionsOf, whenTruthy } from '../values/choices.js';
+import { isNullish, mapOptions, oneOf, optionsOf, whenPresent, whenTruthy } from '../values/choices.js';
 import {
   ABSENT,
   array,
@@ -49,13 +49,7 @@ export function readMember(owner: Value, node: TSESTree.MemberExpression, key: s
     if (!run.watching) return named(run, dottedName(node), Origin.Opaque);
     return run.leave('throw', record(run, { name: constant('TypeError'), message: constant('undefined') }, 'error'));
   }
-  const present =
-    owner.kind === 'oneOf' && !node.optional
-      ? oneOf(
-          owner.options.filter((each) => !isNullish(each)),
-          owner.tests,
-        )
-      : owner;
+  const present = node.optional ? owner : whenPresent(owner);
   if (typeof key !== 'string') return getComputed(run, present, key);
   const home = node.object.type === 'Super' ? selfScope(scope)?.home : undefined;
   if (home && present.kind === 'object' && present.instance) return inheritedMember(run, present, key, parentOf(home));
@@ -126,15 +120,7 @@ function logical(operator: string, left: Value, right: () => Value, { run }: Sco
   if (operator === '&&') return run.branch(left, right, () => (left.kind === 'oneOf' ? constant(false) : left));
   if (operator === '||') return run.branch(left, () => whenTruthy(left), right);
   const present = (): Value =>
-    mapOptions(
-      left.kind === 'oneOf'
-        ? oneOf(
-            left.options.filter((each) => !isNullish(each)),
-            left.tests,
-          )
-        : left,
-      (each) => (each.kind === 'unknown' ? whenTruthy(each) : each),
-    );
+    mapOptions(whenPresent(left), (each) => (each.kind === 'unknown' ? whenTruthy(each) : each));
   return run.branch(isMissing(left), right, present);
 }
 

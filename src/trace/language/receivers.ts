@@ -1,17 +1,12 @@
 import { callBuiltinMethod } from '../builtins/methods.js';
 import type { Run } from '../run.js';
-import { isNullish, mapOptions, optionsOf } from '../values/choices.js';
+import { mapOptions, optionsOf, whenPresent } from '../values/choices.js';
 import { demandIdentity } from '../values/demand.js';
 import { Origin, type Call, type Unknown, type Value } from '../values/types.js';
 import { callKnown } from './calls.js';
 import { getMember, OVERLAYS } from './members.js';
 
 /** A client that a closed call gave is worked out when one of its methods is called, with no new run. */
-
-function withoutMissing(value: Value): Value {
-  const present = optionsOf(value).find((option) => !isNullish(option));
-  return mapOptions(value, (option) => (isNullish(option) && present ? present : option));
-}
 
 function openUnknown(run: Run, value: Unknown): Value {
   // What was assigned on it would be lost, so that takes a new run.
@@ -38,7 +33,7 @@ export function opened(run: Run, value: Value): Value {
   const known = options.map((option) => (option.kind === 'unknown' ? openUnknown(run, option) : option));
   run.ascend();
   if (known.every((option, index) => option === options[index])) return value;
-  return withoutMissing(mapOptions(value, (option) => known[options.indexOf(option)]!));
+  return whenPresent(mapOptions(value, (option) => known[options.indexOf(option)]!));
 }
 
 /** Makes a call again with its receiver opened. Gives nothing if that tells no more. */

@@ -9,7 +9,7 @@ import {
 } from '../../catalog/vocabulary.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
 import { callsIn, findRow, isInstalled, readSlot, valuesIn, type ExternalCall } from '../effects/external-call.js';
-import { objectsIn } from '../effects/keys.js';
+import { fieldNamesIn } from '../effects/keys.js';
 import { labelOf } from '../effects/rows.js';
 import { callValue } from '../language/calls.js';
 import { lineageOf } from '../language/classes.js';
@@ -137,10 +137,10 @@ export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Valu
               ),
       );
     });
-  const failedBefore = run.trace.first;
+  const testedBefore = run.trace.first;
   const result = settle(run, () => tryOnce(1));
   // The options matter only to the write under test.
-  if (run.trace.first !== failedBefore)
+  if (run.trace.first !== testedBefore)
     for (const { args } of callsIn(call.chain)) for (const option of args) demandComputed(run, option);
   return result;
 }
@@ -186,7 +186,7 @@ export function soundsLikeRetryWrapper(name: string): boolean {
 
 /** The policy that the options of an unreadable wrapper suggest. */
 export function guessPolicy(call: ExternalCall): RetryPolicy {
-  const options = objectsIn(call.args, 1).flatMap(({ props }) => [...props.keys()]);
+  const options = fieldNamesIn(call.args);
   const [retries, attempts] = [RETRY_COUNT_OPTION, ATTEMPT_COUNT_OPTION].map((name) =>
     options.find((each) => name.test(each)),
   );

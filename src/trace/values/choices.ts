@@ -57,6 +57,13 @@ export function not(value: Value): Value {
   return derive('!', [value], { negates: value });
 }
 
+/** What is left of several options once the missing ones are ruled out. */
+export function whenPresent(value: Value): Value {
+  if (value.kind !== 'oneOf') return value;
+  const present = value.options.filter((option) => !isNullish(option));
+  return oneOf(present, value.tests);
+}
+
 /** What is left of a value on a branch where it was found truthy. */
 export function whenTruthy(value: Value): Value {
   if (value.kind === 'unknown')
