@@ -23,10 +23,12 @@ export const matches = matcher('$');
 /** Whether the pattern names the path's end or a call on the way to it. */
 export const matchesInChain = matcher('(?:$|\\()');
 
-/** Every text that a pattern's choices stand for. */
-export const expand: (pattern: Pattern) => readonly string[] = perText((pattern) => {
+function spellOut(pattern: Pattern): readonly string[] {
   const choice = /\{([^{}]*)\}/.exec(pattern);
   if (!choice) return [pattern.replace(/[\s^]/g, '')];
   const [before, after] = [pattern.slice(0, choice.index), pattern.slice(choice.index + choice[0].length)];
-  return [...new Set(choice[1]!.split(',').flatMap((option) => expand(before + option + after)))];
-});
+  return [...new Set(choice[1]!.split(',').flatMap((option) => spellOut(before + option + after)))];
+}
+
+/** Every text that a pattern's choices stand for. */
+export const expand = perText(spellOut);

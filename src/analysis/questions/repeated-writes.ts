@@ -104,11 +104,10 @@ const DATA = Origin.Input | Origin.Instance | Origin.Lookup | Origin.Answer | Or
 
 /** A handler that happens to give the same fixed reply as the code before it is no retry. */
 function isSameNotice({ repeater, first, second }: Repeat): boolean {
-  const [before, after] = [first, second].map(({ place }) => stackOf(place).at(-1)!.node);
-  const isRecursion = stackOf(second.place).length > stackOf(first.place).length;
-  return (
-    !repeater && !isRecursion && before !== after && first.stake === 'message' && !(originsOf(first.payload) & DATA)
-  );
+  if (repeater || first.stake !== 'message' || originsOf(first.payload) & DATA) return false;
+  const [before, after] = [stackOf(first.place), stackOf(second.place)];
+  const isRecursion = after.length > before.length;
+  return !isRecursion && before.at(-1)!.node !== after.at(-1)!.node;
 }
 
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {

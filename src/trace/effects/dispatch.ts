@@ -154,7 +154,8 @@ function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefine
   const goesByShape = call.awaited && !isFromLibrary(run, callee);
   const match =
     (callee.access?.givenTo ? undefined : matchAmong(libraries, call, path)) ??
-    (goesByShape ? (matchByShape(call, path) ?? matchByShape(call, call.name)) : undefined);
+    (goesByShape ? matchByShape(call, path) : undefined) ??
+    (goesByShape && path !== call.name ? matchByShape(call, call.name) : undefined);
   return match && performRow(callee, call, match);
 }
 
