@@ -1,5 +1,5 @@
-import { falseHints } from '../src/analysis/questions/false-hints.js';
-import { describeWrite } from '../src/analysis/wording.js';
+import { falseHints } from '../src/findings/false-hints.js';
+import { describeWrite } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 
 export default createRule({

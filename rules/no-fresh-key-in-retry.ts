@@ -1,6 +1,6 @@
-import { hoistingFor } from '../src/analysis/questions/hoisting.js';
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
-import { describeKeySource, describeRepeat, keyCure } from '../src/analysis/wording.js';
+import { hoistingFor } from '../src/fixes/hoisting.js';
+import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { describeKeySource, describeRepeat, keyCure } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { hoistKey } from '../src/fixes/hoist.js';
 

@@ -1,6 +1,6 @@
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
-import { inputOfTool } from '../src/analysis/sites/tools.js';
-import { describeKeySource, describeRepeat } from '../src/analysis/wording.js';
+import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { inputOfTool } from '../src/sites/tools.js';
+import { describeKeySource, describeRepeat } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { takeKeyFromInput } from '../src/fixes/tool-input.js';
 

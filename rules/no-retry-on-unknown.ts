@@ -1,6 +1,6 @@
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
-import { failedChecks } from '../src/analysis/questions/swallowed-checks.js';
-import { describeRepeat, describeWrite, quote } from '../src/analysis/wording.js';
+import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { failedChecks } from '../src/findings/swallowed-checks.js';
+import { describeRepeat, describeWrite, quote } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { repeatOnlyOnFailure } from '../src/fixes/options.js';
 

@@ -1,5 +1,5 @@
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
-import { describeRepeat, uncheckedCure } from '../src/analysis/wording.js';
+import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { describeRepeat, uncheckedCure } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 
 export default createRule({

@@ -1,5 +1,5 @@
-import { sharedKeys } from '../src/analysis/questions/shared-keys.js';
-import { describeWrite } from '../src/analysis/wording.js';
+import { sharedKeys } from '../src/findings/shared-keys.js';
+import { describeWrite } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 
 const EXTENT = {

@@ -1,5 +1,5 @@
-import { allCollapses, groundedCollapses, statusFieldOf } from '../src/analysis/questions/collapses.js';
-import { describeCollapse } from '../src/analysis/wording.js';
+import { allCollapses, groundedCollapses, statusFieldOf } from '../src/findings/collapses.js';
+import { describeCollapse } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { addCause, addUnknownBranch } from '../src/fixes/handlers.js';
 

@@ -1,5 +1,5 @@
-import { unkeyedToolFaults } from '../src/analysis/questions/repeated-writes.js';
-import { describeRepeat, keyOr } from '../src/analysis/wording.js';
+import { unkeyedToolFaults } from '../src/findings/repeated-writes.js';
+import { describeRepeat, keyOr } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 
 export default createRule({

@@ -1,6 +1,6 @@
-import { repeatFaults } from '../src/analysis/questions/repeated-writes.js';
-import { standingRetries } from '../src/analysis/questions/standing-retries.js';
-import { describeRepeat, describeStandingRetry } from '../src/analysis/wording.js';
+import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { standingRetries } from '../src/findings/standing-retries.js';
+import { describeRepeat, describeStandingRetry } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { dropMethod } from '../src/fixes/options.js';
 

@@ -3,15 +3,15 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
-import { GLOBALS } from '../dist/src/catalog/libraries/generators.js';
-import { FAMILIES } from '../dist/src/catalog/libraries/index.js';
-import { expand } from '../dist/src/catalog/patterns.js';
+import { GLOBALS } from '../dist/src/knowledge/libraries/generators.js';
+import { FAMILIES } from '../dist/src/knowledge/libraries/index.js';
+import { expand } from '../dist/src/knowledge/patterns.js';
 
 const PAGE = fileURLToPath(new URL('../docs/libraries.md', import.meta.url));
 
 const INTRODUCTION = `# Libraries
 
-<!-- Generated from src/catalog/libraries by scripts/libraries-doc.mjs. Do not edit. -->
+<!-- Generated from src/knowledge/libraries by scripts/libraries-doc.mjs. Do not edit. -->
 
 A library is recognised by its import, subpaths included, whatever the variable is called. One that is not listed is
 judged by its calls' HTTP methods, keys and names. You can describe it in the [settings](configuration.md#settings), or

@@ -1,5 +1,5 @@
 import type { ESLint, Linter } from 'eslint';
-import { SETTINGS_NAME as NAMESPACE } from './catalog/settings.js';
+import { SETTINGS_NAME as NAMESPACE } from './knowledge/settings.js';
 
 const STRICT_ONLY = 'no-unguarded-tool-write';
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { TSESLint } from '@typescript-eslint/utils';
-import type { LintedFile } from './analysis/file.js';
-import { afterWalk } from './analysis/index.js';
+import type { LintedFile } from './sites/file.js';
+import { afterWalk } from './findings/index.js';
 import { manifestPath } from './manifest.js';
 
 export type Options = [{ strict?: boolean }];

@@ -1,10 +1,10 @@
 import type { ESLint, Rule } from 'eslint';
 import { rules as ownRules } from '../rules/index.js';
-import { SETTINGS_NAME } from './catalog/settings.js';
+import { SETTINGS_NAME } from './knowledge/settings.js';
 import { presetsOf, type Presets } from './configs.js';
 import { name, version } from './manifest.js';
 
-export type { FunctionSpecifier, RetrySafetySettings } from './catalog/settings.js';
+export type { FunctionSpecifier, RetrySafetySettings } from './knowledge/settings.js';
 
 const plugin = {
   meta: { name, version, namespace: SETTINGS_NAME },

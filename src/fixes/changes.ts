@@ -1,7 +1,7 @@
-import { operandsOf, SCALAR } from '../analysis/questions/hoisting.js';
-import { LOGGING } from '../catalog/vocabulary.js';
-import { statementsOf } from '../syntax/declarations.js';
-import { enclosing, enclosingFunction, nodesBetween, withCasts } from '../syntax/functions.js';
+import { operandsOf, SCALAR } from './hoisting.js';
+import { LOGGING } from '../knowledge/vocabulary.js';
+import { statementsOf } from '../program/syntax/declarations.js';
+import { enclosing, enclosingFunction, nodesBetween, withCasts } from '../program/syntax/functions.js';
 import {
   contains,
   dottedName,
@@ -12,8 +12,8 @@ import {
   unwrap,
   type CallNode,
   type Node,
-} from '../syntax/nodes.js';
-import { findNode, walk } from '../syntax/walk.js';
+} from '../program/syntax/nodes.js';
+import { findNode, walk } from '../program/syntax/walk.js';
 import { isInScopeAtAnchor, type Move } from './key-parts.js';
 import { functionNamedBy, namesVariable, variableOf, type Variable } from './names.js';
 

@@ -1,5 +1,5 @@
 import type { TSESLint } from '@typescript-eslint/utils';
-import { isFunction, lastName, unwrap, type Node } from '../syntax/nodes.js';
+import { isFunction, lastName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { anchorOf, insertBefore, semicolonOf, stringLiteral, type Fix, type Source } from './layout.js';
 import { freeName, variableAt } from './names.js';
 

@@ -1,8 +1,8 @@
-import { operandsOf } from '../analysis/questions/hoisting.js';
-import { isUndo } from '../analysis/sites/handlers.js';
-import { enclosingFunction, nodesBetween, withCasts } from '../syntax/functions.js';
-import { contains, dottedName, isFunction, isLoop, lastName, type Node } from '../syntax/nodes.js';
-import { findNode } from '../syntax/walk.js';
+import { operandsOf } from './hoisting.js';
+import { isUndo } from '../sites/handlers.js';
+import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/functions.js';
+import { contains, dottedName, isFunction, isLoop, lastName, type Node } from '../program/syntax/nodes.js';
+import { findNode } from '../program/syntax/walk.js';
 import { testsAround } from './changes.js';
 import type { Move } from './key-parts.js';
 import { functionNamedBy, variableOf, type Variable } from './names.js';

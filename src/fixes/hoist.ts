@@ -1,7 +1,7 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import type { Hoisting } from '../analysis/questions/hoisting.js';
-import { withCasts } from '../syntax/functions.js';
-import { contains, isLoop, lastName, type Node } from '../syntax/nodes.js';
+import type { Hoisting } from './hoisting.js';
+import { withCasts } from '../program/syntax/functions.js';
+import { contains, isLoop, lastName, type Node } from '../program/syntax/nodes.js';
 import { isSafeToMove } from './hoist-safety.js';
 import { freshPartsOf, isInScopeAtAnchor, type Move } from './key-parts.js';
 import {

@@ -1,7 +1,7 @@
-import { operandsOf, type Hoisting } from '../analysis/questions/hoisting.js';
-import { enclosingFunction, nodesBetween } from '../syntax/functions.js';
-import { contains, lastName, unwrap, type Node } from '../syntax/nodes.js';
-import { findNode } from '../syntax/walk.js';
+import { operandsOf, type Hoisting } from './hoisting.js';
+import { enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
+import { contains, lastName, unwrap, type Node } from '../program/syntax/nodes.js';
+import { findNode } from '../program/syntax/walk.js';
 import type { Source } from './layout.js';
 import { namesVariable, variableOf } from './names.js';
 

@@ -1,5 +1,5 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { isFunction, type Node } from '../syntax/nodes.js';
+import { isFunction, type Node } from '../program/syntax/nodes.js';
 
 /** Edits that follow the file's own line ends, indentation and semicolons. */
 

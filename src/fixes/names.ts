@@ -1,5 +1,5 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { contains, isFunction, perNode, type FunctionNode, type Node } from '../syntax/nodes.js';
+import { contains, isFunction, perNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import type { Source } from './layout.js';
 
 type Scope = TSESLint.Scope.Scope;

@@ -1,5 +1,5 @@
-import { statementsOf } from '../syntax/declarations.js';
-import { isFunction, rootName, unwrap, type Node } from '../syntax/nodes.js';
+import { statementsOf } from '../program/syntax/declarations.js';
+import { isFunction, rootName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { removeListItem, type Fix, type Source } from './layout.js';
 
 /** Suggestions that narrow what is repeated. */

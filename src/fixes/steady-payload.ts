@@ -1,8 +1,8 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { BESIDE_PAYLOAD } from '../analysis/questions/hoisting.js';
-import { enclosingFunction, nodesBetween } from '../syntax/functions.js';
-import { contains, isLoop, staticName, type Node } from '../syntax/nodes.js';
-import { findNode, walk } from '../syntax/walk.js';
+import { BESIDE_PAYLOAD } from './hoisting.js';
+import { enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
+import { contains, isLoop, staticName, type Node } from '../program/syntax/nodes.js';
+import { findNode, walk } from '../program/syntax/walk.js';
 import { chainFrom, changesTo, testsAround } from './changes.js';
 import type { Move } from './key-parts.js';
 import { namesVariable, variableOf, type Variable } from './names.js';

@@ -1,7 +1,7 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import type { ToolInput } from '../analysis/sites/tools.js';
-import { nodesBetween, withCasts } from '../syntax/functions.js';
-import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../syntax/nodes.js';
+import type { ToolInput } from '../sites/tools.js';
+import { nodesBetween, withCasts } from '../program/syntax/functions.js';
+import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../program/syntax/nodes.js';
 import { indentOf, lineEndOf, startsLine, stringLiteral, type Fix, type Source } from './layout.js';
 import { freeName, variableOf, type Variable } from './names.js';
 

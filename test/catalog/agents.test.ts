@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { agents } from '../../src/catalog/libraries/agents.js';
+import { agents } from '../../src/knowledge/libraries/agents.js';
 import { reported } from '../support/lint.js';
 
 const FRESH = 'no-fresh-key-in-tool';

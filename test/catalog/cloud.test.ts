@@ -1,4 +1,4 @@
-import { cloud } from '../../src/catalog/libraries/cloud.js';
+import { cloud } from '../../src/knowledge/libraries/cloud.js';
 import { testFamily } from './write-table.js';
 
 const aws = (name: string, client: string, options = '{ maxAttempts: 1 }') =>

@@ -1,4 +1,4 @@
-import { databases } from '../../src/catalog/libraries/databases.js';
+import { databases } from '../../src/knowledge/libraries/databases.js';
 import { testFamily } from './write-table.js';
 
 const UNREAD = `import { db, users } from './unread.js';`;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { generators } from '../../src/catalog/libraries/generators.js';
+import { generators } from '../../src/knowledge/libraries/generators.js';
 import { lint, reported, ruleOf } from '../support/lint.js';
 import { FRESH_KEY, testCoverage } from './snippets.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { httpClients } from '../../src/catalog/libraries/http-clients.js';
+import { httpClients } from '../../src/knowledge/libraries/http-clients.js';
 import { CLIENT_RETRY, FRESH_KEY, reportedWith, testFamily, UNCHECKED } from './snippets.js';
 
 const URL = `url + '/tickets'`;

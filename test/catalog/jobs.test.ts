@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { jobs } from '../../src/catalog/libraries/jobs.js';
+import { jobs } from '../../src/knowledge/libraries/jobs.js';
 import { lint, reported, ruleOf } from '../support/lint.js';
 
 const FRESH = 'no-fresh-key-in-retry';

@@ -1,4 +1,4 @@
-import { messaging } from '../../src/catalog/libraries/messaging.js';
+import { messaging } from '../../src/knowledge/libraries/messaging.js';
 import { testFamily } from './write-table.js';
 
 const slack = (options: string) =>

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSync, Visitor } from 'oxc-parser';
 import { expect, it } from 'vitest';
-import { GLOBALS } from '../../src/catalog/libraries/generators.js';
-import { LIBRARIES } from '../../src/catalog/libraries/index.js';
+import { GLOBALS } from '../../src/knowledge/libraries/generators.js';
+import { LIBRARIES } from '../../src/knowledge/libraries/index.js';
 
 const PACKAGES = LIBRARIES.flatMap(({ packages }) => packages).filter((name) => name !== GLOBALS);
 /** A package's name that is also the ordinary word for what a pattern looks for. */
@@ -32,12 +32,15 @@ it('sees a package in a string, a template and a regular expression', () => {
   expect(packagesIn(source)).toEqual(['stripe', 'ky/core', 'got', '@slack/bolt']);
 });
 
-it.each(['src/trace', 'src/analysis', 'rules'])('%s names no package of the catalog', (folder) => {
-  const root = join(import.meta.dirname, '../..', folder);
-  const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
-  const named = files.flatMap((file) =>
-    packagesIn(readFileSync(join(root, file), 'utf8')).map((name) => `${file}: ${name}`),
-  );
-  expect(files).not.toEqual([]);
-  expect(named).toEqual([]);
-});
+it.each(['src/interpreter', 'src/models', 'src/sites', 'src/findings', 'rules'])(
+  '%s names no package of the catalog',
+  (folder) => {
+    const root = join(import.meta.dirname, '../..', folder);
+    const files = readdirSync(root, { recursive: true }).filter((file) => file.endsWith('.ts'));
+    const named = files.flatMap((file) =>
+      packagesIn(readFileSync(join(root, file), 'utf8')).map((name) => `${file}: ${name}`),
+    );
+    expect(files).not.toEqual([]);
+    expect(named).toEqual([]);
+  },
+);

@@ -1,4 +1,4 @@
-import { payments } from '../../src/catalog/libraries/payments.js';
+import { payments } from '../../src/knowledge/libraries/payments.js';
 import { testFamily } from './write-table.js';
 
 testFamily(payments, {

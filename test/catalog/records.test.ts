@@ -1,4 +1,4 @@
-import { records } from '../../src/catalog/libraries/records.js';
+import { records } from '../../src/knowledge/libraries/records.js';
 import { testFamily } from './write-table.js';
 
 const octokit = (options: string) => `import { Octokit } from 'octokit'; const api = new Octokit(${options});`;

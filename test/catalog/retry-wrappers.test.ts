@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { retryWrappers } from '../../src/catalog/libraries/retry-wrappers.js';
+import { retryWrappers } from '../../src/knowledge/libraries/retry-wrappers.js';
 import { reported } from '../support/lint.js';
 import { CLIENT_RETRY, FRESH_KEY, reportedWith, testFamily, UNCHECKED } from './snippets.js';
 

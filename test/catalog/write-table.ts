@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Library } from '../../src/catalog/types.js';
+import type { Library } from '../../src/knowledge/types.js';
 import { lint, reported, ruleOf } from '../support/lint.js';
 
 export const UNCHECKED = 'no-retry-without-reconciler';

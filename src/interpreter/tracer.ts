@@ -1,0 +1,47 @@
+import type { SourceModule } from '../program/source-module.js';
+import type { Node } from '../program/syntax/nodes.js';
+import { enter } from './language/entry.js';
+import { LimitReached, MAX_REOPENINGS } from './limits.js';
+import { Run, type World } from './run.js';
+import type { Scenario, Trace } from './trace.js';
+import type { Scope } from './values/types.js';
+
+/** Code to trace: where it is, and how to set it going from the scope around it. */
+export interface Entry<T = unknown> {
+  readonly module: SourceModule;
+  readonly node: Node;
+  readonly start: (scope: Scope) => T;
+}
+
+function runOnce<T>(run: Run, { module, node, start }: Entry<T>): T | undefined {
+  try {
+    return start(enter(run, module, node));
+  } catch (error) {
+    if (!(error instanceof LimitReached)) throw error;
+    run.trace.complete = false;
+    run.world.project.onLimit(error.message);
+    return undefined;
+  }
+}
+
+/**
+ * Runs an entry, and again for as long as it needs calls that it left closed. Those are added to `opened`.
+ * There is no result when a limit cuts the run short.
+ */
+export function trace<T>(
+  world: World,
+  entry: Entry<T>,
+  scenario: Scenario,
+  opened: Set<Node>,
+): { trace: Trace; result: T | undefined } {
+  for (let reopenings = 0; ; reopenings++) {
+    const run = new Run(world, scenario, opened);
+    const result = runOnce(run, entry);
+    if (run.wanted.size === 0 || !run.trace.complete) return { trace: run.trace, result };
+    if (reopenings === MAX_REOPENINGS) {
+      world.project.onLimit(`a trace needed helpers more than ${MAX_REOPENINGS} deep`);
+      return { trace: { ...run.trace, complete: false }, result };
+    }
+    for (const call of run.wanted) opened.add(call);
+  }
+}

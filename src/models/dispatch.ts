@@ -1,0 +1,258 @@
+import { GLOBALS } from '../knowledge/libraries/generators.js';
+import { fetchFailures } from '../knowledge/libraries/http-failures.js';
+import { matches } from '../knowledge/patterns.js';
+import { GENERATOR_NAME, MODEL_PACKAGE, soundsHarmless, soundsInert, stakeOfName } from '../knowledge/vocabulary.js';
+import { hasTags, tagOn, type Tag } from '../program/syntax/tags.js';
+import { periodOf } from '../interpreter/builtins/clock.js';
+import { callGlobal } from '../interpreter/builtins/globals.js';
+import { describe } from '../interpreter/language/annotations.js';
+import { callKnown, callValue, invoke, unreadResult } from '../interpreter/language/calls.js';
+import { isOutsideSurvey } from '../interpreter/language/closed-calls.js';
+import { freezeAll } from '../interpreter/language/freeze.js';
+import { contextValue } from '../interpreter/language/members.js';
+import { promise, rejection } from '../interpreter/language/promises.js';
+import { callOnOpened } from '../interpreter/language/receivers.js';
+import { attachToClient, sendRequest } from './repeaters/clients.js';
+import { callStep, isFreshInStep } from './repeaters/handlers.js';
+import { callPipeline } from './repeaters/pipelines.js';
+import { callUnreadWrapper, callWrapper } from './repeaters/wrappers.js';
+import { isCallable, mapOptions } from '../interpreter/values/choices.js';
+import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../interpreter/values/create.js';
+import { demandEnvelope, needsDetails } from '../interpreter/values/demand.js';
+import { stringOf, textWithHoles } from '../interpreter/values/inspect.js';
+import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../interpreter/values/types.js';
+import { describeByName, describeLookup, describeWrite } from './by-name.js';
+import { callBehind, externalCall, findRow, isFromLibrary, valuesIn, type ExternalCall } from './external-call.js';
+import { perform } from './perform.js';
+import { findRequest, guessRequest } from './requests.js';
+import { describeByRow, matchAmong, matchByShape, type Match } from './rows.js';
+
+/** Decides what a call of unread code does. The best evidence is asked first, and names last. */
+
+function accessAfter(callee: Value, call: ExternalCall, makesClient = false): Access {
+  const { root = callee as Unknown, givenTo } = (callee.kind === 'unknown' && callee.access) || {};
+  return {
+    source: call.source,
+    path: `${call.path}()`,
+    calls: call.chain,
+    root: makesClient ? undefined : root,
+    givenTo,
+  };
+}
+
+/** The result of a call that is taken to compute only: the same arguments give the same value. */
+function resultOf(callee: Value, call: ExternalCall, makesClient = false): Value {
+  const { run, args, place, awaited } = call;
+  const receiver = callee.kind === 'unknown' && callee.member !== undefined ? callee.parts : [];
+  const parts = [...receiver, ...args];
+  const period = periodOf(call.chain.name, receiver[0] && receiver[0].origins & Origin.Fresh ? parts : args);
+  if (period) return period;
+  const { id, origins } = derive('call', parts, {
+    id: makesClient ? routeOf(place) : callee.id,
+    origins: Origin.Opaque,
+  });
+  const details = {
+    parts,
+    made: place,
+    atom: awaited || args.length === 0,
+    truthy: makesClient,
+    access: accessAfter(callee, call, makesClient),
+  };
+  return contextValue(run, id, origins, details);
+}
+
+function generate(call: ExternalCall): Value | undefined {
+  const { run, args, name, place } = call;
+  const found = findRow(
+    call,
+    (library) => library.generators,
+    ({ withoutArguments, when }) =>
+      !(withoutArguments && args.length > 0) && (!when || stringOf(valuesIn(call, [when.slot])[0]) === when.is),
+  );
+  const isUnread = call.libraries.length === 0 && args.length === 0 && GENERATOR_NAME.test(call.chain.name);
+  if (!found && !isUnread && !isFreshInStep(call)) return undefined;
+  return unknown(run.newId(), Origin.Fresh, {
+    generator: name.replace(/^this\./, ''),
+    made: place,
+    truthy: true,
+    isGuessed: isUnread,
+  });
+}
+
+function askPredicate({ run, libraries, chain, args: [error] }: ExternalCall): Value | undefined {
+  const predicate = libraries
+    .map(({ predicates = {} }) => Object.hasOwn(predicates, chain.name) && predicates[chain.name])
+    .find(Boolean);
+  if (!predicate || !error) return undefined;
+  run.trace.readFailure = true;
+  return mapOptions(error, (each) => {
+    if (each.kind === 'unknown') return derive(chain.name, [each]);
+    const failure = each.kind === 'object' ? each.failure : undefined;
+    return bool(
+      failure !== undefined &&
+        predicate({
+          method: failure.method ?? '',
+          failure: failure.sample.kind,
+          status: failure.sample.status,
+          classes: failure.classes,
+        }),
+    );
+  });
+}
+
+function performRow(callee: Value, call: ExternalCall, match: Match): Value {
+  const description = describeByRow(call, match);
+  if (description?.kind === 'write' && description.stake !== 'database' && needsDetails(call))
+    demandEnvelope(call.run, call.args);
+  const circumstances = { failures: match.library.failures, open: !match.library.failures };
+  return description ? perform(description, call, circumstances, accessAfter(callee, call)) : resultOf(callee, call);
+}
+
+/** `client.send(new XCommand(input))` does what its command says. */
+function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
+  const command = call.chain.name === 'send' && call.args[0] ? callBehind(call.run, call.args[0]) : undefined;
+  if (!command?.libraries.some(({ commands }) => commands)) return undefined;
+  const sent = { ...command, place: call.place, name: command.chain.name };
+  const match = matchAmong(command.libraries, sent, command.path);
+  return match ? performRow(callee, sent, match) : resultOf(callee, call);
+}
+
+function performTag(tag: Tag, call: Call): Value {
+  const frozen = { ...call, args: freezeAll(call.run, call.args) };
+  if (tag === 'idempotent') return unreadResult(call);
+  return perform(tag === 'reconciler' ? describeLookup(frozen, true) : describeWrite(frozen, 'declared'), call, {
+    open: true,
+  });
+}
+
+function callTaught(callee: Value, call: ExternalCall): Value | undefined {
+  const match = matchAmong(call.run.world.catalog.taughtByName, call, call.name);
+  return (match && performRow(callee, call, match)) ?? generate(call) ?? callWrapper(call);
+}
+
+/** The call of a function of the project that a tag or a setting describes. Its body is then not read. */
+export function callDeclared(callee: Closure, call: Call): Value | undefined {
+  const { module } = callee.scope.frame;
+  const tag = hasTags(module) ? tagOn(callee.node, module.text) : undefined;
+  if (tag) return performTag(tag, call);
+  return call.run.world.catalog.isTaughtName(call.name) ? callTaught(callee, externalCall(callee, call)) : undefined;
+}
+
+/** A function whose body led only to code that cannot be read is judged by its own name. */
+export function callByName(call: Call): Value | undefined {
+  if (!call.awaited || call.args.length === 0 || !stakeOfName(call.name)) return undefined;
+  return perform(describeWrite({ ...call, args: freezeAll(call.run, call.args) }, 'name'), call, { open: true });
+}
+
+function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefined {
+  const { run, path, libraries } = call;
+  const request = findRequest(call);
+  if (request)
+    return request === 'unreadable'
+      ? resultOf(callee, call)
+      : sendRequest(request, callee, call, request.library.failures);
+  const goesByShape = call.awaited && !isFromLibrary(run, callee);
+  const match =
+    (callee.access?.givenTo ? undefined : matchAmong(libraries, call, path)) ??
+    (goesByShape ? matchByShape(call, path) : undefined) ??
+    (goesByShape && path !== call.name ? matchByShape(call, call.name) : undefined);
+  return match && performRow(callee, call, match);
+}
+
+function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined {
+  const request = guessRequest(call);
+  if (request) return sendRequest(request, callee, call, /fetch/i.test(call.chain.name) ? fetchFailures : undefined);
+  const description = MODEL_PACKAGE.test(call.source ?? '') ? undefined : describeByName(call);
+  if (description?.kind === 'write' && needsDetails(call)) demandEnvelope(call.run, call.args);
+  return description && perform(description, call, { open: true }, accessAfter(callee, call));
+}
+
+/** Unread code that is awaited calls the function it is given, once: a transaction, a lock, a span. */
+function callThrough({ run, args, place, awaited }: Call): Value | undefined {
+  const callback = awaited ? args.findLast(isCallable) : undefined;
+  return (
+    callback && callValue(run, callback, [named(run, 'tx', Origin.Opaque), named(run, 'given', Origin.Opaque)], place)
+  );
+}
+
+/** Unread code that is named for a deadline, and is given a promise, ends as that promise does. */
+function awaitWithDeadline({ run, name, args: [pending] }: Call): Value | undefined {
+  if (pending?.kind !== 'promise' || !/timeout|deadline/i.test(name)) return undefined;
+  run.trace.raced = true;
+  return pending;
+}
+
+/** A method of what a closed call gave needs that call opened, unless the method's name is enough to go by. */
+function needsReceiver(callee: Unknown, call: ExternalCall): boolean {
+  const { run, name, args } = call;
+  if (!(callee.origins & Origin.Closed)) return false;
+  const isCalledForEffect = call.awaited || run.statement === call.place.node || args.some(isCallable);
+  if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return false;
+  return matchByShape(call, name)?.row.stake !== 'database';
+}
+
+/** Most calls are of this kind: nothing knows them, nobody waits for them, and they are given no work or document. */
+function onlyComputes({ run, libraries, awaited, place, args, chain }: ExternalCall): boolean {
+  const mayAct = awaited || run.statement === place.node || /^(?:pipe|retry)$/.test(chain.name);
+  if (mayAct || libraries.length > 0 || run.world.catalog.taughtByName.length > 0) return false;
+  return args.length > 0 && !args.some(isCallable) && !textWithHoles(args[0]!).includes('mutation');
+}
+
+function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value | undefined {
+  const { run, libraries, chain, path } = call;
+  if (chain.name === 'useCallback' && live.args[0]) return live.args[0];
+  const onOpened = needsReceiver(callee, call) ? callOnOpened(callee, live) : undefined;
+  if (onOpened) return onOpened;
+  const isHttp =
+    libraries.some(({ http, clientRetries }) => http ?? clientRetries) && (call.source !== GLOBALS || path === 'fetch');
+  // Settings that cannot be seen hide the method, or a client's retry policy.
+  if (isHttp && (!call.awaited || findRequest(call) === 'unreadable')) demandEnvelope(run, call.args);
+  const makesClient = libraries.some(({ http }) => http?.factories?.includes(chain.name));
+  if (makesClient) return resultOf(callee, call, true);
+  if (libraries.some(({ rejections }) => rejections && matches(rejections, path)))
+    return promise(run, rejection(resultOf(callee, call)));
+  return (
+    callTaught(callee, call) ??
+    askPredicate(call) ??
+    callStep(call) ??
+    callPipeline(call, () => resultOf(callee, call)) ??
+    attachToClient(callee, call, live) ??
+    sendCommand(callee, call) ??
+    performByCatalog(callee, call) ??
+    callUnreadWrapper(call) ??
+    callThrough(call) ??
+    awaitWithDeadline(call) ??
+    performByGuess(callee, call)
+  );
+}
+
+function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
+  const { run } = call;
+  const result = onlyComputes(call) ? undefined : performUnread(callee, call, live);
+  if (result) return result;
+  if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name))
+    run.unreadCalls++;
+  run.note('escape', call.place, call.name, () => [...callee.parts, ...live.args]);
+  return resultOf(callee, call);
+}
+
+export function callExternal(callee: Unknown, call: Call): Value {
+  const { run } = call;
+  const builtin = callee.access?.source === GLOBALS ? callGlobal(callee.access.path, call) : undefined;
+  if (builtin) return builtin;
+  const { tag, value } = isFromLibrary(run, callee) ? {} : describe(callee, run);
+  if (tag) return performTag(tag, call);
+  if (!value) return callUnread(callee, externalCall(callee, call), call);
+  const self = call.self?.kind === 'unknown' ? describe(call.self, run).value : undefined;
+  run.descend();
+  const follow = call.awaited && isOutsideSurvey(call) ? callKnown : invoke;
+  const result = follow(value, { ...call, self: self ?? call.self });
+  run.ascend();
+  return result;
+}
+
+export function constructExternal(callee: Unknown, live: Call): Value {
+  const builtin = callee.access?.source === GLOBALS ? callGlobal(callee.access.path, live) : undefined;
+  const call = builtin ? undefined : externalCall(callee, live);
+  return builtin ?? (call && (generate(call) ?? callWrapper(call) ?? resultOf(callee, call, true))) ?? UNDEFINED;
+}

@@ -1,0 +1,141 @@
+import { CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
+import { lastName } from '../program/syntax/nodes.js';
+import type { Run } from '../interpreter/run.js';
+import type { Description, Key } from '../interpreter/trace.js';
+import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
+import { cell, hash, mix, object, UNDEFINED } from '../interpreter/values/create.js';
+import { decoded, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
+import { Origin, type Call, type Cell, type Obj, type Value } from '../interpreter/values/types.js';
+
+const MAX_DEPTH = 5;
+
+function canBeKey(value: Value): boolean {
+  return optionsOf(value).some((option) =>
+    option.kind === 'constant'
+      ? !isNullish(option) && option.value !== '' && typeof option.value !== 'boolean'
+      : option.kind === 'unknown',
+  );
+}
+
+function nestedIn(objects: Iterable<Obj>): Value[] {
+  const nested: Value[] = [];
+  for (const { props } of objects) {
+    for (const [name, { value }] of props)
+      if (value.kind !== 'constant' && !INERT_PROPERTY.test(name)) nested.push(value);
+  }
+  return nested;
+}
+
+/** The objects in frozen values, outermost first. */
+export function objectsIn(values: readonly Value[], maxDepth = MAX_DEPTH): Obj[] {
+  const objects: Obj[] = [];
+  let level = values;
+  for (let depth = 0; depth < maxDepth && level.length > 0; depth++) {
+    const found = new Set<Obj>();
+    for (const value of level) {
+      for (const each of decoded(value))
+        if (each.kind === 'object' && (!each.instance || (depth === 0 && each.instance.args))) found.add(each);
+    }
+    objects.push(...found);
+    level = depth + 1 < maxDepth ? nestedIn(found) : [];
+  }
+  return objects;
+}
+
+export function fieldNamesIn(values: readonly Value[], maxDepth = 1): string[] {
+  return objectsIn(values, maxDepth).flatMap(({ props }) => [...props.keys()]);
+}
+
+/** A property that is named like a key, at any depth. */
+export function findNamedKey({ world: { catalog } }: Run, values: readonly Value[]): Key | undefined {
+  for (const { props } of objectsIn(values)) {
+    for (const [name, { value, place }] of props) {
+      const isKey =
+        catalog.isKeyName(name) || (name === 'nonce' && [...props.keys()].some((each) => ENFORCED_NONCE.test(each)));
+      if (isKey && canBeKey(value)) return { value, place };
+    }
+  }
+  return undefined;
+}
+
+/** A property named like a key, or an argument held in a variable of such a name. */
+export function findKeyAmongArguments({ run, args, place }: Call): Key | undefined {
+  const written = 'arguments' in place.node ? place.node.arguments : [];
+  const index = written.findIndex(
+    (node, i) => run.world.catalog.isKeyName(lastName(node)) && args[i] && canBeKey(args[i]),
+  );
+  return (
+    findNamedKey(run, args) ??
+    (index < 0 ? undefined : { value: args[index]!, place: { ...place, node: written[index]! } })
+  );
+}
+
+/** A header of any name that is set from a variable named like a key. */
+export function findKeyInHeaders({ world: { catalog } }: Run, settings: readonly Value[]): Key | undefined {
+  const headers = objectsIn(
+    settings.flatMap((layer) => propertyOf(layer, 'headers') ?? []),
+    1,
+  );
+  const key = headers
+    .flatMap(({ props }) => [...props.values()])
+    .find(({ value, place }) => place && catalog.isKeyName(lastName(place.node)) && canBeKey(value));
+  return key && { value: key.value, place: key.place };
+}
+
+export function findKeyInQuery(run: Run, url: Value): Key | undefined {
+  const names = textWithHoles(url).match(/(?<=[?&])[\w-]+(?==)/g) ?? [];
+  return names.some((name) => run.world.catalog.isKeyName(name)) ? { value: url, place: undefined } : undefined;
+}
+
+/** Whether a field, such as `externalId`, may be what the server deduplicates on. */
+export function hasPossibleKey(values: readonly Value[]): boolean {
+  const isStableId = ([name, { value }]: [string, Cell]): boolean => POSSIBLE_KEY.test(name) && canBeKey(value);
+  // Some APIs take every body as a list of records.
+  const records = objectsIn(values, 1).flatMap((each) =>
+    each.shape === 'array' ? objectsIn(nestedIn([each]), 1) : [each],
+  );
+  const isAtTop = records.some(({ props }) => [...props].some(isStableId));
+  return isAtTop || fieldNamesIn(values, 3).some((name) => CLIENT_MADE_ID.test(name));
+}
+
+/** Whether a caller's headers or options are passed on whole, so that a key may be among them. */
+export function isCallersOptions(value: Value): boolean {
+  return optionsOf(value).some((option) => {
+    if (option.kind === 'object') return option.hidden.some(isCallersOptions);
+    const path = option.kind === 'unknown' && option.origins & Origin.Input ? (option.access?.path ?? '') : '';
+    return (
+      /^[^(]*(?:headers|options|opts|init|config)$/i.test(path) && option.kind === 'unknown' && !option.access?.givenTo
+    );
+  });
+}
+
+const TRANSPORT_SETTING = /^(?:signal|abortSignal|timeout\w*|headers|logger|agent|dispatcher)$/;
+
+/** What a call sends: a frozen value without its key and its transport settings. */
+export function payloadOf(value: Value, key: Key | undefined, depth = 0): Value {
+  if (value.id === key?.value.id) return UNDEFINED;
+  if (value.kind === 'unknown' && value.json) return payloadOf(value.json, key, depth);
+  if (value.kind === 'oneOf') return mapOptions(value, (option) => payloadOf(option, key, depth));
+  if (value.kind !== 'object' || value.instance || depth > MAX_DEPTH) return value;
+  const props = new Map<string, Cell>();
+  let [id, origins] = [0, 0];
+  for (const [name, property] of value.props) {
+    if (depth === 0 && TRANSPORT_SETTING.test(name)) continue;
+    const part = payloadOf(property.value, key, depth + 1);
+    props.set(name, cell(part, property.place));
+    [id, origins] = [mix(mix(id, hash(name)), part.id), origins | part.origins];
+  }
+  for (const spread of value.hidden) [id, origins] = [mix(id, spread.id), origins | spread.origins];
+  const payload = object(id, value.shape, origins, props);
+  payload.hidden.push(...value.hidden);
+  payload.original = value.original;
+  return payload;
+}
+
+export function deadlineIn(values: readonly Value[]): Description['deadline'] {
+  const names = objectsIn(values, 2).flatMap(({ props }) =>
+    [...props].flatMap(([name, { value }]) => (isNullish(value) ? [] : [name])),
+  );
+  if (names.some((name) => /^(?:deadline|(?:request|socket)?timeout)/i.test(name))) return 'time';
+  return names.some((name) => /^(?:abort)?signal$/i.test(name)) ? 'signal' : undefined;
+}

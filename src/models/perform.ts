@@ -1,0 +1,107 @@
+import { promise } from '../interpreter/language/promises.js';
+import { testsOn } from '../interpreter/path.js';
+import type { Description, Effect } from '../interpreter/trace.js';
+import { accessFrom, hash, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
+import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
+import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
+import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
+import { answerOf, failedCall, failureFormOf, type Circumstances } from './samples.js';
+
+/** How often a write that is sent again under its first key fails again, so that outer retries get their turn. */
+const MAX_KEYED_REPEATS = 6;
+
+const isProse = (text: string): boolean => /[a-z]{3}/i.test(text);
+
+/** A request to an unreadable address is labelled by its callee, which a replay spells differently. */
+function isSameCall(first: Effect, second: Effect): boolean {
+  if (first.place.node === second.place.node || first.label === second.label) return true;
+  return first.method !== undefined && first.method === second.method && first.payload[0]?.id === second.payload[0]?.id;
+}
+
+/** Whether `second` does again what `first` did: to the same subject, with the same content in some form. */
+function isSameAction(first: Effect, second: Effect): boolean {
+  if (first.kind !== second.kind || (first.identity !== undefined && first.identity === second.identity)) return false;
+  if (!isSameCall(first, second)) return false;
+  const [before, after] = [atomsIn(first.payload), atomsIn(second.payload)];
+  if ([...after.keys()].some((id) => !before.has(id))) return false;
+  if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
+  // A text that code out of sight has made from none of the data is content of its own.
+  const isOwnContent = (value: Value): boolean =>
+    value.kind === 'unknown' &&
+    (value.origins & (Origin.Opaque | Origin.Fresh)) === Origin.Opaque &&
+    atomsIn([value]).size === 0;
+  const contents = new Set(collect(first.payload, (value) => isOwnContent(value) && value.id));
+  if (collect(second.payload, (value) => isOwnContent(value) && !contents.has(value.id)).length > 0) return false;
+  const texts = new Set(textsIn(first.payload));
+  // With all the same data, a new word is a format's name, and only a new phrase is other content.
+  const isNewContent = (text: string): boolean =>
+    !texts.has(text) &&
+    isProse(text) &&
+    (after.size < before.size || after.size < 2 || /\w\W* \W*\w|\w:? $/.test(text));
+  return (after.size > 0 || before.size === 0) && !textsIn(second.payload).some(isNewContent);
+}
+
+/** The result of a call that reaches outside. Asking again gives the same datum, whatever fresh values were sent. */
+function resultOf({ kind, label, payload }: Description, call: Call, access: Access | undefined): Value {
+  const { run, place } = call;
+  const steady = payload.flatMap((part) => (part.origins & Origin.Fresh ? [...atomsIn([part]).values()] : [part]));
+  const id = steady.reduce((sum, part) => mix(sum, part.id), hash(label));
+  const given = steady.reduce((bits, part) => bits | part.origins, 0) & (Origin.Input | Origin.Instance);
+  const own = kind === 'write' ? Origin.Answer : Origin.Lookup | (run.watching ? Origin.Check : 0);
+  const lookup = kind === 'lookup' ? routeOf(place) : undefined;
+  return unknown(id, given | own, {
+    atom: true,
+    made: place,
+    lookup,
+    access: access ?? accessFrom(undefined, 'result'),
+  });
+}
+
+const asksForDryRun = (part: Value): boolean =>
+  (propertyOf(part, 'dryRun') ?? propertyOf(part, 'dry_run'))?.id === TRUE.id;
+
+/** Records a write or a look-up, and gives its result: a failure, if the scenario says so. */
+export function perform(description: Description, call: Call, circumstances: Circumstances, access?: Access): Value {
+  const { run, place } = call;
+  const { trace, scenario } = run;
+  const succeed = (): Value => {
+    const result = resultOf(description, call, access);
+    return description.kind === 'write' && circumstances.failures?.success
+      ? promise(run, answerOf(run, result, circumstances))
+      : result;
+  };
+  const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
+  if (run.detached || !run.state || description.payload.some(asksForDryRun)) return succeed();
+
+  if (description.key && needsDetails(call)) demand(run, description.key.value);
+  const { path } = run.state;
+  const answersOverHttp = circumstances.failures?.answersOverHttp ?? true;
+  const effect = {
+    ...description,
+    place,
+    route: routeOf(place),
+    path,
+    repeaters: run.repeaters,
+    time: trace.events.length,
+    answersOverHttp,
+    isOpen: circumstances.open === true,
+    resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
+    failureForm: failureFormOf(circumstances),
+  };
+  trace.effects.push(effect);
+  if (!trace.first) {
+    if (effect.route !== scenario.target) return succeed();
+    trace.first = effect;
+    run.state = { ...run.state, committed: true };
+    return conclude();
+  }
+  if (effect.kind === 'lookup') return scenario.failChecks ? conclude() : succeed();
+  if (!isSameAction(trace.first, effect)) return succeed();
+
+  trace.repeats.push(effect);
+  if (path.sometimes & Origin.Closed) demandTests(run, testsOn(path, trace.first.path));
+  const keepsKey = effect.key !== undefined && effect.key.value.id === trace.first.key?.value.id;
+  if (keepsKey && scenario.sample && trace.repeats.length < MAX_KEYED_REPEATS) return conclude();
+  run.state = undefined;
+  return UNDEFINED;
+}

@@ -1,0 +1,137 @@
+import { fits, shapesFitting } from '../knowledge/catalog.js';
+import { effectOfGraphql, effectOfSql, insertedColumns, mutationIn } from '../knowledge/protocols.js';
+import type { CallRow, Library } from '../knowledge/types.js';
+import { stakeOfName, wordsOf } from '../knowledge/vocabulary.js';
+import type { Description, Key } from '../interpreter/trace.js';
+import { optionsOf, truthOf } from '../interpreter/values/choices.js';
+import { demand, demandComputed } from '../interpreter/values/demand.js';
+import { atomsIn, collect, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
+import { Origin, type Value } from '../interpreter/values/types.js';
+import { callsIn, readSlot, valuesIn, type ExternalCall } from './external-call.js';
+import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
+
+/** Reads a call by the catalog's row for it. */
+
+export interface Match {
+  readonly library: Library;
+  readonly row: CallRow;
+}
+
+function textOf(call: ExternalCall): string {
+  const texts = valuesIn(call, ['0', '0.{text,sql,query,mutation,document}']).flatMap(optionsOf).map(textWithHoles);
+  return texts.find((text) => text.length > 1) ?? '';
+}
+
+function applies(row: CallRow, call: ExternalCall): boolean {
+  if (row.builder && !call.awaited) return false;
+  if (row.effect === 'sql') return effectOfSql(textOf(call)) !== undefined;
+  if (row.needs === undefined) return true;
+  return valuesIn(call, [row.needs]).some(
+    (value) => truthOf(value) !== false && (row.saying?.test(textWithHoles(value)) ?? true),
+  );
+}
+
+export function matchAmong(libraries: readonly Library[], call: ExternalCall, path: string): Match | undefined {
+  for (const library of libraries) {
+    const row = library.calls?.find((each) => fits(each, path) && applies(each, call));
+    if (row) return { library, row };
+  }
+  return undefined;
+}
+
+export function matchByShape(call: ExternalCall, path: string): Match | undefined {
+  return shapesFitting(path).find(({ row }) => applies(row, call));
+}
+
+export function labelOf(name: string): string {
+  return name
+    .replace(/^this\./, '')
+    .split('.')
+    .slice(-2)
+    .join('.');
+}
+
+/** The arguments that say what a call does: its own, or for a builder those of its whole chain. */
+function argumentsOf(call: ExternalCall, { builder }: CallRow): readonly Value[] {
+  if (!builder) return call.args;
+  const args: Value[] = [];
+  for (let each: typeof call.chain | undefined = call.chain; each; each = each.previous) args.push(...each.args);
+  return args;
+}
+
+function keyOfSql(call: ExternalCall): Key | undefined {
+  const { catalog } = call.run.world;
+  const index = insertedColumns(textOf(call)).findIndex((column) => column === 'id' || catalog.isKeyName(column));
+  if (index < 0) return undefined;
+  // Which value fills the column is not worked out, so the row counts as keyed by the values that stay the same.
+  const [steady = call.args[0]!] = atomsIn(call.args).values();
+  const bound = readSlot(call, `1.${index}`).find(({ hidden }) => !hidden);
+  return bound ?? { value: steady, place: undefined };
+}
+
+function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'takesKey' | 'mayHaveKey'> {
+  if (row.effect === 'sql') return { key: keyOfSql(call) };
+  if (row.effect === 'graphql') return { key: findNamedKey(call.run, call.args) };
+  if (row.key === 'by name') return { key: findKeyAmongArguments(call) };
+  const found = row.key?.flatMap((slot) => readSlot(call, slot)) ?? [];
+  const mayHaveKey = row.stake !== 'database' && found.some(({ hidden }) => hidden);
+  return { key: found.find(({ hidden }) => !hidden), takesKey: row.key !== undefined, mayHaveKey };
+}
+
+function effectOf(call: ExternalCall, row: CallRow): CallRow['effect'] {
+  if (row.effect === 'sql') return effectOfSql(textOf(call))!;
+  if (row.effect === 'graphql')
+    return effectOfGraphql(textOf(call)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
+  if (row.namedBy === undefined) return row.effect;
+  const operation = wordsOf(stringOf(valuesIn(call, [row.namedBy])[0]) ?? '');
+  return stakeOfName(operation.join('_')) ? 'write' : 'keyed';
+}
+
+/** What stays the same for as long as sending the argument again is harmless. */
+function identityOf(call: ExternalCall, { builtBy, marksArgument }: CallRow): number | undefined {
+  const [sent] = call.args;
+  if (marksArgument) return sent?.kind === 'object' ? sent.original : sent?.id;
+  if (builtBy === undefined) return undefined;
+  const built = collect(
+    call.args,
+    (each) => each.kind === 'unknown' && callsIn(each.access?.calls).find(({ name }) => name === builtBy),
+  );
+  return built[0]?.serial ?? 0;
+}
+
+/** Undefined when the call neither writes nor looks anything up. */
+export function describeByRow(call: ExternalCall, { library, row }: Match): Description | undefined {
+  const effect = effectOf(call, row);
+  const args = argumentsOf(call, row);
+  const isText = row.effect === 'sql' || row.effect === 'graphql';
+  const common = {
+    label: labelOf(call.name),
+    resource: `${call.name} ${isText ? textOf(call) : row.builder ? args.map((arg) => stringOf(arg) ?? '').join(' ') : ''}`,
+    evidence: call.run.world.catalog.isTaught(library) ? 'declared' : 'catalog',
+    stake:
+      row.stake ?? (row.effect === 'sql' ? 'database' : (row.key === 'by name' && stakeOfName(call.name)) || 'record'),
+  } as const;
+  if (effect === 'harmless') return undefined;
+  if (effect === 'read' || effect === 'claim')
+    return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
+
+  const keying = keyOf(call, row);
+  const isAddress = effect === 'converges' || common.stake === 'database';
+  if (keying.key) (isAddress ? demandComputed : demand)(call.run, keying.key.value);
+  if (effect === 'keyed' && !keying.key) return undefined;
+  if (effect === 'converges' && !((keying.key?.value.origins ?? 0) & Origin.Fresh)) return undefined;
+  return {
+    ...common,
+    ...keying,
+    kind: 'write',
+    operation: row.effect === 'graphql' ? mutationIn(textOf(call)) : undefined,
+    subject: row.subject,
+    payload: args.map((arg) => payloadOf(arg, keying.key)),
+    keyIsAddress: isAddress,
+    keyIsNamed: findNamedKey(call.run, args) !== undefined,
+    keyIsScoped: row.keyIsScoped,
+    mayBeHarmless: row.onceOnlyWithout !== undefined && readSlot(call, row.onceOnlyWithout).length === 0,
+    identity: identityOf(call, row),
+    deadline: deadlineIn(callsIn(call.chain).flatMap((each) => each.args)),
+  };
+}

@@ -1,0 +1,102 @@
+import { relative } from 'node:path';
+import { NO_LIBRARIES, type Catalog } from '../knowledge/catalog.js';
+import type { Library } from '../knowledge/types.js';
+import { Project } from '../program/project.js';
+import { lineOf, textOf, type SourceModule } from '../program/source-module.js';
+import { declarationsIn } from '../program/syntax/declarations.js';
+import { dottedName, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { describe } from '../interpreter/language/annotations.js';
+import { evaluate } from '../interpreter/language/expressions.js';
+import { opened } from '../interpreter/language/receivers.js';
+import type { World } from '../interpreter/run.js';
+import { trace } from '../interpreter/tracer.js';
+import type { Scope, Value } from '../interpreter/values/types.js';
+import { Inventory } from './inventory.js';
+import { Sites } from './site.js';
+
+/** The linted file, and everything that the questions about it share. */
+export class LintedFile implements World {
+  readonly project: Project;
+  readonly inventory: Inventory;
+  readonly sites = new Sites(this);
+  /** Whether any rule reports on weak evidence. If none does, what could only give such a report is not traced. */
+  wantsWeak = false;
+  readonly #answers = new Map<unknown, unknown>();
+  readonly #explained = new Set<string>();
+
+  constructor(
+    readonly module: SourceModule,
+    readonly catalog: Catalog,
+    private readonly cwd: string,
+  ) {
+    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) =>
+      this.explain(undefined, () => `limit: ${limit}`),
+    );
+    this.inventory = new Inventory(module);
+  }
+
+  /** Answers a question once, however many rules ask it. */
+  ask<T>(question: (file: LintedFile) => T): T {
+    if (!this.#answers.has(question)) this.#answers.set(question, question(this));
+    return this.#answers.get(question) as T;
+  }
+
+  /** The catalog's libraries that a callee or a decorator is imported from. */
+  librariesBehind(node: Node): readonly Library[] {
+    const imported = this.ask(importedLibraries);
+    return (imported.size > 0 && imported.get(rootName(node))) || NO_LIBRARIES;
+  }
+
+  /** The calls that start from an import of such a library. */
+  callsInto(isWanted: (library: Library) => unknown): CallNode[] {
+    const isImported = [...this.ask(importedLibraries).values()].some((libraries) => libraries.some(isWanted));
+    return isImported ? this.inventory.calls.filter(({ callee }) => this.librariesBehind(callee).some(isWanted)) : [];
+  }
+
+  /** Whether the settings speak of a callee by its name. */
+  isTaught(callee: Node): boolean {
+    return this.catalog.taughtByName.length > 0 && this.catalog.isTaughtName(dottedName(callee));
+  }
+
+  text(node: Node): string {
+    return textOf(this.module, node);
+  }
+
+  /** `lib/retry.ts:11`. */
+  locate(module: SourceModule, node: Node): string {
+    return `${relative(this.cwd, module.path).replaceAll('\\', '/')}:${lineOf(module, node)}`;
+  }
+
+  /** Runs a little code in the scope around a node, recording nothing. */
+  peek<T>(node: Node, look: (scope: Scope) => T, module = this.module): T | undefined {
+    return trace(this, { module, node, start: (scope) => scope.run.detach(() => look(scope)) }, {}, new Set()).result;
+  }
+
+  /** What an expression stands for, as far as imports, initialisers and type annotations tell. */
+  resolve(node: Node, module = this.module): Value | undefined {
+    return this.peek(node, (scope) => resolveIn(node, scope), module);
+  }
+
+  /** Prints a line of the debug output. */
+  explain(node: Node | undefined, line: () => string): void {
+    if (!this.catalog.settings.debug) return;
+    const text = `retry-safety: ${this.locate(this.module, node ?? this.module.program!)} ${line()}\n`;
+    if (!this.#explained.has(text)) process.stderr.write(text);
+    this.#explained.add(text);
+  }
+}
+
+export function importedLibraries({ module, inventory, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
+  const imported = new Map<string, readonly Library[]>();
+  for (const name of declarationsIn(module.program!).keys()) {
+    const libraries = catalog.librariesFor(inventory.importSourceOf(name));
+    if (libraries.length > 0) imported.set(name, libraries);
+  }
+  return imported;
+}
+
+export function resolveIn(node: Node, scope: Scope): Value {
+  const value = opened(scope.run, evaluate(node, scope));
+  const known = value.kind === 'oneOf' ? (value.options.find((each) => each.kind !== 'constant') ?? value) : value;
+  return (known.kind === 'unknown' && describe(known, scope.run).value) || known;
+}

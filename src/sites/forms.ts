@@ -1,0 +1,138 @@
+import { expand, matches } from '../knowledge/patterns.js';
+import type { HandlerForm, Library, Slot, SubclassForm } from '../knowledge/types.js';
+import { declarationsIn } from '../program/syntax/declarations.js';
+import { enclosing, functionName } from '../program/syntax/functions.js';
+import {
+  isFunction,
+  lastName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
+import { lineageOf } from '../interpreter/language/classes.js';
+import { evaluate } from '../interpreter/language/expressions.js';
+import { selfScope } from '../interpreter/language/scopes.js';
+import type { Handler } from '../models/repeaters/handlers.js';
+import { placeOf } from '../interpreter/values/create.js';
+import type { Scope, Value } from '../interpreter/values/types.js';
+import { resolveIn, type LintedFile } from './file.js';
+import { nameOf } from './signs.js';
+
+/** Finds the functions that the catalog's forms hand to a framework. Schemas and other options are not evaluated. */
+
+/** A node, or what the constant or function that it names is declared as. */
+export function declared(start: Node): Node {
+  const node = unwrap(start);
+  const scope = node.type === 'Identifier' ? enclosing(node, (each) => declarationsIn(each).has(node.name)) : undefined;
+  const declaration = scope && declarationsIn(scope).get(lastName(node));
+  if (declaration?.kind === 'definition') return declaration.node;
+  const isPlainConstant =
+    declaration?.kind === 'variable' && declaration.constant && declaration.declarator.id.type === 'Identifier';
+  return isPlainConstant && declaration.declarator.init ? unwrap(declaration.declarator.init) : node;
+}
+
+export function childrenOf(node: Node, depth = 0): [string, Node][] {
+  if (node.type === 'ArrayExpression')
+    return node.elements.flatMap((each, index): [string, Node][] => (each ? [[String(index), each]] : []));
+  if (node.type === 'ClassBody')
+    return node.body.flatMap((each): [string, Node][] =>
+      'value' in each && each.value ? [[staticName(each.key, each.computed) ?? '', each.value]] : [],
+    );
+  if (node.type !== 'ObjectExpression' || depth > 3) return [];
+  return node.properties.flatMap((each): [string, Node][] =>
+    each.type === 'Property'
+      ? [[staticName(each.key, each.computed) ?? '', each.value]]
+      : childrenOf(declared(each.argument), depth + 1),
+  );
+}
+
+export function nodesInSlot(call: CallNode, slot: Slot): Node[] {
+  const pick = (children: [string, Node][], segment: string): Node[] =>
+    (segment === '-1'
+      ? children.slice(-1)
+      : children.filter(([name]) => segment === '*' || expand(segment).includes(name))
+    ).map(([, node]) => declared(node));
+  const [first, ...rest] = slot.split('.');
+  const args = call.arguments.map((node, index): [string, Node] => [String(index), node]);
+  return rest.reduce((nodes, segment) => nodes.flatMap((node) => pick(childrenOf(node), segment)), pick(args, first!));
+}
+
+export function mayBeFunction(node: Node): boolean {
+  return isFunction(node) || /^(?:Identifier|MemberExpression|CallExpression)$/.test(node.type);
+}
+
+function pathOf(value: Value | undefined): string {
+  return (value?.kind === 'unknown' && value.access?.path) || '';
+}
+
+export function librariesOf(file: LintedFile, value: Value | undefined): readonly Library[] {
+  return file.catalog.librariesFor(value?.kind === 'unknown' ? value.access?.source : undefined);
+}
+
+function hasFirstArgument(file: LintedFile, { arguments: [first] }: CallNode, { firstArgument }: HandlerForm): boolean {
+  if (!firstArgument || !first) return !firstArgument;
+  return firstArgument.includes(first.type === 'Literal' ? String(first.value) : pathOf(file.resolve(first)));
+}
+
+export interface Definition {
+  readonly call: CallNode;
+  readonly library: Library;
+  readonly body: Node;
+}
+
+/** `methodNames` are the last names of the forms, by which calls on a server or a client are picked. */
+export function definitionsIn(
+  file: LintedFile,
+  formsOf: (library: Library) => readonly HandlerForm[] | undefined,
+  methodNames: ReadonlySet<string>,
+): Definition[] {
+  const { catalog, inventory } = file;
+  const taught = catalog.taughtByName.length > 0 ? inventory.calls.filter(({ callee }) => file.isTaught(callee)) : [];
+  const candidates = new Set([...file.callsInto(formsOf), ...taught]);
+  for (const name of methodNames) for (const call of inventory.callsEndingIn(name)) candidates.add(call);
+  return [...candidates].flatMap((call) => {
+    if (call.arguments.every(({ type }) => type.endsWith('Literal'))) return [];
+    const callee = file.resolve(call.callee);
+    const options = [
+      ...(file.isTaught(call.callee) ? catalog.taughtByName.map((library) => ({ library, path: nameOf(call) })) : []),
+      ...librariesOf(file, callee).map((library) => ({ library, path: pathOf(callee) })),
+    ];
+    return options.flatMap(({ library, path }) =>
+      (formsOf(library) ?? [])
+        .filter((form) => matches(form.match, path) && hasFirstArgument(file, call, form))
+        .flatMap((form) => form.body.flatMap((slot) => nodesInSlot(call, slot)))
+        .filter(mayBeFunction)
+        .map((body) => ({ call, library, body })),
+    );
+  });
+}
+
+/** The library, if any, whose base class calls this method. */
+export function libraryCallingMethod(
+  file: LintedFile,
+  fn: FunctionNode,
+  formOf: (library: Library) => SubclassForm | undefined,
+): Library | undefined {
+  const owner = fn.parent.type === 'MethodDefinition' ? fn.parent.parent.parent : undefined;
+  const { superClass } = owner ?? {};
+  if (!superClass || !file.catalog.subclassMethods.has(functionName(fn) ?? '')) return undefined;
+  const base = file.peek(superClass, (scope) => [...lineageOf(evaluate(superClass, scope))].at(-1));
+  return librariesOf(file, base).find((library) => {
+    const form = formOf(library);
+    return form !== undefined && form.method === functionName(fn) && matches(form.match, pathOf(base));
+  });
+}
+
+export function handlerOf(body: Node, scope: Scope, name: string): Handler | undefined {
+  const value = resolveIn(body, scope);
+  if (value.kind !== 'closure') return undefined;
+  const method = body.parent?.type === 'MethodDefinition' ? selfScope(scope) : undefined;
+  const literal =
+    isFunction(body) && body.parent.type === 'Property' && /\bthis\b/.test(scope.frame.module.text.slice(...body.range))
+      ? body.parent.parent
+      : undefined;
+  const self = method?.self!() ?? (literal && evaluate(literal, scope));
+  return { body: { ...value, home: method?.home ?? value.home }, self, place: placeOf(body, scope), name };
+}

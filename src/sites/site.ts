@@ -1,0 +1,137 @@
+import type { Sample } from '../knowledge/failures.js';
+import { MAX_WRITES_PER_SITE } from '../interpreter/limits.js';
+import type { SourceModule } from '../program/source-module.js';
+import { enclosingFunction } from '../program/syntax/functions.js';
+import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { invoke } from '../interpreter/language/calls.js';
+import { evaluate } from '../interpreter/language/expressions.js';
+import { awaitValue } from '../interpreter/language/promises.js';
+import { execute, leaveWith } from '../interpreter/language/statements.js';
+import type { World } from '../interpreter/run.js';
+import type { Effect, Scenario, Trace } from '../interpreter/trace.js';
+import { trace, type Entry } from '../interpreter/tracer.js';
+import { isCallable } from '../interpreter/values/choices.js';
+import { named, placeOf } from '../interpreter/values/create.js';
+import { Origin, type Scope } from '../interpreter/values/types.js';
+import { stackOf } from '../findings/places.js';
+
+/** A piece of code worth tracing. It keeps its traces, since several questions ask for the same ones. */
+export class Site {
+  readonly #traces = new Map<string, Trace>();
+  /** The calls that its traces have needed so far. */
+  readonly opened: Set<Node> = new Set();
+
+  constructor(
+    readonly world: World,
+    readonly entry: Entry,
+    /** The function whose parameters are unknown. Reports land inside it. */
+    readonly owner: FunctionNode | undefined,
+    readonly kind: 'code' | 'tool' | 'job' | 'client' = 'code',
+    /** The calls in it that are of interest, where syntax can tell. */
+    readonly among?: ReadonlySet<Node>,
+  ) {}
+
+  get node(): Node {
+    return this.entry.node;
+  }
+
+  /** Whether no limit has cut any of its traces short. */
+  get isComplete(): boolean {
+    return [...this.#traces.values()].every(({ complete }) => complete);
+  }
+
+  #trace(name: string, scenario: Scenario): Trace {
+    if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
+    return this.#traces.get(name)!;
+  }
+
+  /** What happens when nothing fails. */
+  survey(detailed = this.kind !== 'code'): Trace {
+    return this.#trace(`${detailed}`, { among: this.among, detailed });
+  }
+
+  /** What follows when a call fails like `sample` or, without one, succeeds. */
+  after(effect: Effect, sample?: Sample, variant?: 'checks fail' | 'once'): Trace {
+    const [failChecks, once] = [variant === 'checks fail', variant === 'once' && this.kind === 'tool'];
+    const stack = stackOf(effect.place);
+    const scenario = {
+      among: this.among,
+      target: effect.route,
+      via: new Set(stack.map(({ node }) => node)),
+      way: new Map(stack.map(({ frame, node }) => [frame.route, node])),
+      sample,
+      failChecks,
+      once,
+    };
+    const call = `${effect.route} ${failChecks} ${once}`;
+    const name = `${call} ${JSON.stringify(sample)}`;
+    if (!sample || failChecks) return this.#trace(name, scenario);
+    // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
+    const form = `${call} ${sample.kind === 'status' && (effect.resolvesWithStatus || sample.resolves) ? 'resolved' : 'thrown'}`;
+    const trace = this.#traces.get(form) ?? this.#trace(name, scenario);
+    if (!trace.readFailure) this.#traces.set(form, trace);
+    return trace;
+  }
+
+  /** The writes or look-ups that are reached when nothing fails. */
+  effects(kind: Effect['kind'], detailed?: true): Effect[] {
+    const { among } = this;
+    const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
+    const byRoute = new Map<number, Effect>();
+    for (const effect of this.survey(detailed).effects) {
+      if (effect.kind === kind && !byRoute.has(effect.route) && isOfInterest(effect)) byRoute.set(effect.route, effect);
+    }
+    if (byRoute.size > MAX_WRITES_PER_SITE)
+      this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
+    return [...byRoute.values()].slice(0, MAX_WRITES_PER_SITE);
+  }
+}
+
+/** Evaluates an expression. If it gives a function, as a wrapper that retries later does, that is called too. */
+function runExpression(node: Node, scope: Scope): void {
+  const { run } = scope;
+  const value = awaitValue(run, evaluate(node, scope, true));
+  if (!isCallable(value)) return;
+  run.trace.returnedFunction = true;
+  const args = ['first', 'second', 'third'].map((name) => named(run, name, Origin.Input));
+  awaitValue(run, invoke(value, { run, place: placeOf(node, scope), name: '', self: undefined, args, awaited: true }));
+}
+
+function bodyEntry(module: SourceModule, { body }: FunctionNode): Entry {
+  return {
+    module,
+    node: body,
+    start: (scope) => (body.type === 'BlockStatement' ? execute(body, scope) : leaveWith('return', body, body, scope)),
+  };
+}
+
+/** Makes sites of code, one for each node. */
+export class Sites {
+  readonly #byNode = new Map<Node, Site>();
+
+  constructor(private readonly world: World) {}
+
+  #get(node: Node, make: () => Site): Site {
+    return this.#byNode.get(node) ?? this.#byNode.set(node, make()).get(node)!;
+  }
+
+  ofFunction(fn: FunctionNode, module = this.world.project.linted): Site {
+    return this.#get(fn, () => new Site(this.world, bodyEntry(module, fn), fn));
+  }
+
+  /** A site of its own, in which only some calls are of interest. */
+  narrowed(node: Node, among: Iterable<Node>): Site {
+    const { entry, owner } = isFunction(node) ? this.ofFunction(node) : this.at(node);
+    return new Site(this.world, entry, owner, 'code', new Set(among));
+  }
+
+  /** A statement or an expression of the linted file. */
+  at(node: Node): Site {
+    const start = (scope: Scope): void =>
+      node.type.endsWith('Statement') ? execute(node, scope) : runExpression(node, scope);
+    return this.#get(
+      node,
+      () => new Site(this.world, { module: this.world.project.linted, node, start }, enclosingFunction(node)),
+    );
+  }
+}

@@ -1,0 +1,252 @@
+import type { TSESTree } from '@typescript-eslint/utils';
+import { lastNamesIn } from '../knowledge/catalog.js';
+import { LIBRARIES } from '../knowledge/libraries/index.js';
+import { soundsLikeRead } from '../knowledge/vocabulary.js';
+import { withCasts } from '../program/syntax/functions.js';
+import {
+  dottedName,
+  isFunction,
+  lastName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
+import { freeze } from '../interpreter/language/freeze.js';
+import { ancestorsOf } from '../program/syntax/walk.js';
+import { runTool } from '../models/repeaters/handlers.js';
+import { TRUE } from '../interpreter/values/create.js';
+import { propertyOf } from '../interpreter/values/inspect.js';
+import type { Place, Scope } from '../interpreter/values/types.js';
+
+import { resolveIn, type LintedFile } from './file.js';
+import { Site } from './site.js';
+import { decoratorsOf } from './decorators.js';
+import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
+import { holdsWrite } from './signs.js';
+
+export interface Hint {
+  readonly name: string;
+  readonly node: Node;
+  /** What the definition says for it: the value itself, or the constant that holds it. */
+  readonly use: Node;
+}
+
+export interface Tool {
+  readonly site: Site;
+  readonly name: string | undefined;
+  readonly definition: Node;
+  /** The values of its `readOnlyHint` and `idempotentHint`, where they are `true`. */
+  readonly hints: readonly Hint[];
+}
+
+interface Found {
+  readonly body: Node;
+  /** The call or object that joins the body to its name and annotations. */
+  readonly definition: Node;
+}
+
+const METHOD_NAMES = lastNamesIn(LIBRARIES.flatMap(({ tools = [] }) => tools));
+const SCHEMA = /^(?:input_?schema|parameters|schema|args|input|params)$/i;
+const DEFINITION = /^(?:definition|declaration|function|spec|tool)$/;
+const HANDLER = /^(?:execute|handler?|run|func|invoke|call|callback|action|fn|cb)$/;
+
+/** An object's fields, with those of a definition that it keeps apart from its handler. */
+function fieldsOf(node: Node): [string, Node][] {
+  return childrenOf(node).flatMap((field) =>
+    DEFINITION.test(field[0]) ? [field, ...childrenOf(declared(field[1]))] : [field],
+  );
+}
+
+function mayHoldHandler(member: TSESTree.ObjectLiteralElement): boolean {
+  if (member.type === 'SpreadElement' || isFunction(unwrap(member.value))) return true;
+  const name = staticName(member.key, member.computed) ?? '';
+  return HANDLER.test(name) || DEFINITION.test(name);
+}
+
+/** An object that joins a name, a description or annotations, an input schema and one handler. */
+function toolByShape(node: Node): Found[] {
+  if (node.type === 'ObjectExpression' && !node.properties.some(mayHoldHandler)) return [];
+  const children = fieldsOf(node);
+  const has = (pattern: RegExp): boolean => children.some(([name]) => pattern.test(name));
+  const isNamed = has(/^(?:name|id)$/) || has(/^inputSchema$/) || node.parent?.type === 'Property';
+  if (
+    !isNamed ||
+    !has(/^(?:description|annotations)$/) ||
+    !has(SCHEMA) ||
+    has(/^(?:method|path|command|url|resolve|subscribe)$/)
+  )
+    return [];
+  const functions = children.filter(
+    ([name, value]) => isFunction(unwrap(value)) || (HANDLER.test(name) && mayBeFunction(unwrap(value))),
+  );
+  const handlers =
+    functions.length > 1 || node.type === 'ClassBody' ? functions.filter(([name]) => HANDLER.test(name)) : functions;
+  return handlers.length === 1 ? [{ body: declared(handlers[0]![1]), definition: node }] : [];
+}
+
+const isText = (node: Node | undefined): boolean =>
+  node?.type === 'TemplateLiteral' || (node?.type === 'Literal' && typeof node.value === 'string');
+
+/** A call that joins the same in its arguments. */
+function toolByArguments(call: CallNode): Found[] {
+  const args = call.arguments;
+  const body = args.findLast((each) => isFunction(unwrap(each)));
+  if (!body) return [];
+  const fields = args.flatMap((each) => childrenOf(unwrap(each)).map(([name]) => name));
+  const isDescribed =
+    (args.length > 3 && isText(args[0]) && isText(args[1])) ||
+    (fields.includes('description') && fields.some((name) => SCHEMA.test(name)));
+  const callee = lastName(call.callee);
+  const isTool =
+    /tool/i.test(callee) ||
+    (isText(args[0]) && isDescribed && !/command|option|route|^(?:get|post|put|patch|delete|it|test)$/i.test(callee));
+  return isTool && !/^(?:call|execute|run|invoke|on|with)/.test(callee)
+    ? [{ body: unwrap(body), definition: call }]
+    : [];
+}
+
+const describesTool = (fields: readonly string[]): boolean =>
+  fields.includes('name') && fields.includes('description') && fields.some((name) => SCHEMA.test(name));
+
+/** A method under a decorator that is given the rest. */
+function toolByDecorator(method: FunctionNode): Found[] {
+  return decoratorsOf(method).flatMap(({ expression }) => {
+    const [options] = expression.type === 'CallExpression' ? expression.arguments : [];
+    const fields = options ? childrenOf(unwrap(options)).map(([name]) => name) : [];
+    return describesTool(fields) && !/^Api/.test(dottedName(expression))
+      ? [{ body: method, definition: expression }]
+      : [];
+  });
+}
+
+function partsOf(definition: Node): Node[] {
+  return 'arguments' in definition ? definition.arguments.map(declared) : [definition];
+}
+
+function nameOfTool(definition: Node): string | undefined {
+  const parts = partsOf(definition);
+  const written = [
+    parts[0],
+    ...parts.flatMap((part) =>
+      childrenOf(part).flatMap(([name, value]) => (name === 'name' || name === 'id' ? [value] : [])),
+    ),
+  ];
+  const literal = written.find((node) => node?.type === 'Literal');
+  if (literal?.type === 'Literal') return literal.value === 'tools/call' ? undefined : String(literal.value);
+  const { parent } = withCasts(definition);
+  if (parent?.type === 'Property') return staticName(parent.key, parent.computed);
+  return parent?.type === 'VariableDeclarator' ? lastName(parent.id) : undefined;
+}
+
+const HINTS = ['readOnlyHint', 'idempotentHint'];
+
+function isWrittenOut(node: Node): boolean {
+  return (
+    node.type === 'ObjectExpression' &&
+    node.properties.every((each) => each.type === 'Property' || declared(each.argument).type === 'ObjectExpression')
+  );
+}
+
+/** The hints in annotations that come from another file. */
+function importedHints(file: LintedFile, use: Node): Hint[] {
+  const annotations = file.peek(use, (scope) => freeze(scope.run, resolveIn(use, scope)));
+  return HINTS.filter((name) => propertyOf(annotations, name)?.id === TRUE.id).map((name) => ({
+    name,
+    node: use,
+    use,
+  }));
+}
+
+function hintsIn(file: LintedFile, use: Node, depth = 0): Hint[] {
+  if (depth > 0 && !isWrittenOut(declared(use))) return importedHints(file, use);
+  const children = [...new Map(childrenOf(declared(use)))];
+  return children.flatMap(([name, value]) => {
+    const inner = declared(value);
+    if (name === 'annotations' || name === 'mcp' || DEFINITION.test(name))
+      return depth < 2 ? hintsIn(file, value, depth + 1) : [];
+    const isTrue = inner.type === 'Literal' && inner.value === true;
+    return isTrue && HINTS.includes(name) ? [{ name, node: value, use }] : [];
+  });
+}
+
+function describedRecords({ inventory, module }: LintedFile): readonly Node[] {
+  return /\b(?:description|annotations|definition)\b/.test(module.text) ? inventory.records : [];
+}
+
+/** The hints of tools that are only listed, by tool name, for one handler that serves them all. */
+export function listedHints(file: LintedFile): [string, Hint[]][] {
+  if (!/(?:readOnly|idempotent)Hint|annotations/.test(file.module.text)) return [];
+  return describedRecords(file).flatMap((node): [string, Hint[]][] => {
+    const name = childrenOf(node).some(([field]) => field === 'annotations') ? nameOfTool(node) : undefined;
+    return name === undefined ? [] : [[name, hintsIn(file, node)]];
+  });
+}
+
+/** Each tool's handler, and its definition. */
+export function toolBodies(file: LintedFile): ReadonlyMap<Node, Node> {
+  const { inventory } = file;
+  const found: Found[] = [
+    ...definitionsIn(file, (library) => library.tools, METHOD_NAMES).map(({ call, body }) => {
+      const holder =
+        body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
+      return { body, definition: holder };
+    }),
+    ...describedRecords(file).flatMap(toolByShape),
+    ...inventory.calls.filter((call) => call.arguments.length >= 3).flatMap(toolByArguments),
+    ...inventory.methods.flatMap(toolByDecorator),
+    ...inventory.methods
+      .filter((fn) => libraryCallingMethod(file, fn, (library) => library.toolClasses))
+      .map((fn) => ({ body: fn, definition: fn })),
+  ];
+  return new Map(found.toReversed().map(({ body, definition }) => [body, definition]));
+}
+
+/** The tools that may write. */
+export function toolsIn(file: LintedFile): Tool[] {
+  const { module } = file;
+  return [...file.ask(toolBodies)].flatMap(([body, definition]) => {
+    const name = nameOfTool(definition);
+    const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) =>
+      hintsIn(file, part),
+    );
+    const onlyReads = name !== undefined && soundsLikeRead(name) && !/create|send/i.test(name) && hints.length === 0;
+    if (onlyReads && !file.catalog.mentionsKey(file.text(body))) return [];
+    if (isFunction(body) && hints.length === 0 && !holdsWrite(file, body)) return [];
+    const start = (scope: Scope): void => {
+      const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
+      if (handler) runTool(scope.run, handler, name);
+    };
+    return [
+      {
+        name,
+        definition,
+        hints,
+        site: new Site(file, { module, node: body, start }, isFunction(body) ? body : undefined, 'tool'),
+      },
+    ];
+  });
+}
+
+/** Whether a place is in the handler of a tool that this one only passes on to, and that is reported itself. */
+export function isInAnotherTool({ entry }: Site, { node, frame: { module } }: Place): boolean {
+  const isDefinition = (object: Node): boolean =>
+    object.type === 'ObjectExpression' &&
+    describesTool(object.properties.map((each) => ('key' in each ? lastName(each.key) : '')));
+  return module !== entry.module && ancestorsOf(module.program!, node).some(isDefinition);
+}
+
+export interface ToolInput {
+  readonly handler: FunctionNode;
+  readonly schema: Node;
+}
+
+/** A tool's handler and its input schema, where both are written in its definition. */
+export function inputOfTool(file: LintedFile, { owner: handler, node }: Site): ToolInput | undefined {
+  const { definition } = file.ask(toolsIn).find(({ site }) => site.node === node)!;
+  const parts = 'arguments' in definition ? definition.arguments.map(unwrap) : [definition];
+  const named = parts.flatMap((part) => childrenOf(part)).find(([name]) => SCHEMA.test(name))?.[1];
+  const schema = named ?? parts.find((part) => part.type === 'ObjectExpression');
+  return handler && schema && { handler, schema: unwrap(schema) };
+}
