@@ -23,16 +23,17 @@ export interface CallRow {
    */
   effect: 'write' | 'keyed' | 'converges' | 'read' | 'claim' | 'harmless' | 'sql' | 'graphql';
   stake?: Stake;
-  /** The noun for what it makes, where that is one of the things that a server refuses to make twice. */
-  subject?: string;
+  /**
+   * What a second one does; without this, it piles up. It is `harmless` where it is refused, merged or the normal
+   * remedy, and `unknown` where servers differ.
+   */
+  second?: 'piles' | 'harmless' | 'unknown';
   /** Where the key goes; for a call that converges, its address. Absent when the API takes no key. */
   key?: readonly Slot[] | 'by name';
   /** The row applies only when the call fills this slot. */
   needs?: Slot;
   /** And only when the text in that slot says this. */
   saying?: RegExp;
-  /** With nothing in this slot, the call uses up what it acts on, so the server refuses a repeat. */
-  onceOnlyWithout?: Slot;
   /** The slot holds the name of the operation, which decides whether it writes. */
   namedBy?: Slot;
   /** A query builder: it runs when awaited, and `match` may stand anywhere in its chain. */
@@ -232,6 +233,8 @@ export interface Library {
   name: string;
   /** Import sources, with their subpaths; a trailing `*` matches any ending. */
   packages: readonly string[];
+  /** The version of the package, or of the first of several, that the entry was checked against. */
+  checked?: string;
   /** On an entry from a team's settings, the one export that it describes. */
   taughtExport?: string;
   calls?: readonly CallRow[];

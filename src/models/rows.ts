@@ -125,12 +125,11 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     ...keying,
     kind: 'write',
     operation: row.effect === 'graphql' ? mutationIn(textOf(call)) : undefined,
-    subject: row.subject,
     payload: args.map((arg) => payloadOf(arg, keying.key)),
     keyIsAddress: isAddress,
     keyIsNamed: findNamedKey(call.run, args) !== undefined,
     keyIsScoped: row.keyIsScoped,
-    mayBeHarmless: row.onceOnlyWithout !== undefined && readSlot(call, row.onceOnlyWithout).length === 0,
+    mayBeHarmless: row.second === 'harmless',
     identity: identityOf(call, row),
     deadline: deadlineIn(callsIn(call.chain).flatMap((each) => each.args)),
   };

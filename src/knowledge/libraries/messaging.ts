@@ -188,7 +188,10 @@ export const messaging: Library[] = [
   {
     name: 'twitter-api-v2',
     packages: ['twitter-api-v2'],
-    calls: [{ ...sends('{tweet,tweetThread,reply,quote}'), subject: 'tweet' }, sends('{sendDm*,createDmConversation}')],
+    calls: [
+      { ...sends('{tweet,tweetThread,reply,quote}'), second: 'unknown' },
+      sends('{sendDm*,createDmConversation}'),
+    ],
   },
   { name: 'KafkaJS', packages: ['kafkajs'], calls: [{ ...sends('{send,sendBatch}'), stake: 'queue' }] },
   {

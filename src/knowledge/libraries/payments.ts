@@ -22,7 +22,8 @@ function stripeStatusType(status: number): string {
 
 const stripeCalls: CallRow[] = [
   { ...pays('paymentIntents.create', ...stripeKey), needs: '0.confirm' },
-  { ...pays('refunds.create', ...stripeKey), onceOnlyWithout: '0.amount' },
+  { ...pays('refunds.create', ...stripeKey), needs: '0.amount' },
+  { ...pays('refunds.create', ...stripeKey), second: 'harmless' },
   pays(
     `{charges,transfers,payouts,topups,subscriptions,invoiceItems,creditNotes,creditGrants,outboundPayments,
       outboundTransfers,inboundTransfers}.create`,
