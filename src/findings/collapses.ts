@@ -6,7 +6,7 @@ import type { Place } from '../interpreter/values/types.js';
 import type { LintedFile } from '../sites/file.js';
 import { ownFaults, type Fault } from './ownership.js';
 import { isInSite, landing, sharedFrames } from './places.js';
-import { samplesFor } from './repeats.js';
+import { samplesFor } from '../models/samples.js';
 import type { Site } from '../sites/site.js';
 import { handlerSites } from '../sites/handlers.js';
 import { isInAnotherTool, toolsIn } from '../sites/tools.js';

@@ -1,4 +1,5 @@
-import { answered, OTHER_SHAPES, RESET, RESOLVED_ERROR, TIMEOUT, type Sample } from '../knowledge/failures.js';
+import { MOSTLY_REFUSED, TIMEOUT, type Sample } from '../knowledge/failures.js';
+import { samplesFor } from '../models/samples.js';
 import { ALREADY_EXISTS, nounsOf, PREPARATION, QUALIFIES, SPEAKS_OF_EXISTENCE } from '../knowledge/vocabulary.js';
 import { textOf } from '../program/source-module.js';
 import { contains, lastName, type Node } from '../program/syntax/nodes.js';
@@ -23,19 +24,6 @@ export interface Repeat {
   readonly repeater: Repeater | undefined;
   /** It rests on a condition or a wrapper that cannot be read, or on a status that is mostly a refusal. */
   readonly doubtful: boolean;
-}
-
-const MOSTLY_REFUSED = answered(503);
-const SERVER_ERRORS = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
-
-/** Code that tests a response for a 5xx shows that its client resolves with one. */
-const TESTS_RESPONSE = /(?<![\w.])res(?:p|ponse)?\.status(?:Code)?\s*(?:>=?|<|===?)\s*5\d\d/;
-
-export function samplesFor(write: Effect): Sample[] {
-  const known = write.answersOverHttp ? [TIMEOUT, RESET, ...SERVER_ERRORS] : [TIMEOUT, RESET];
-  if (!write.isOpen) return known;
-  const mayResolve = write.method !== undefined && TESTS_RESPONSE.test(write.place.frame.module.text);
-  return [...known, ...OTHER_SHAPES, ...(mayResolve ? [RESOLVED_ERROR] : [])];
 }
 
 function repeaterOf(first: Effect, second: Effect): Repeater | undefined {

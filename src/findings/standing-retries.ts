@@ -36,14 +36,16 @@ function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): Standi
   const options = readSlot(call, found.row.retry.options.slot);
   // Links can be split by operation, and keys added by another link: neither is followed.
   const isCleared = builtIn
-    ? !makesUnkeyedWrite(file, found.library)
+    ? !call.libraries.some((library) => makesUnkeyedWrite(file, library))
     : file.catalog.mentionsKey(file.module.text) || /\bsplit\(/.test(file.module.text);
   if (isCleared || options.some(({ value }) => value.kind === 'unknown')) return undefined;
 
   const configured = { retry, options, place: call.place };
   const { place, client } = clientRepeater(run, configured, retry.name);
   const verdicts = [TIMEOUT, RESET, answered(500)].map((sample) => {
-    const { value: error } = failureOf(run, sample, { failures: found.library.failures });
+    const { value: error } = failureOf(run, sample, {
+      failures: call.libraries.find(({ failures }) => failures)?.failures,
+    });
     return { sample, truth: truthOf(resends(configured, 'POST', sample, { run, pass: 1, error })) };
   });
   const verdict = verdicts.find(({ truth }) => truth) ?? verdicts.find(({ truth }) => truth === undefined);

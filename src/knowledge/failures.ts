@@ -15,6 +15,9 @@ export const TIMEOUT: Sample = { kind: 'timeout' };
 export const RESET: Sample = { kind: 'reset' };
 export const answered = (status: number, fields?: Sample['fields']): Sample => ({ kind: 'status', status, fields });
 
+/** A 503 is mostly sent before any work is done. */
+export const MOSTLY_REFUSED = answered(503);
+
 /** The other common shapes of a timeout and a reset, either of which an unknown library may have. */
 export const OTHER_SHAPES: readonly Sample[] = [
   { kind: 'timeout', fields: { name: 'AbortError', code: 'ECONNABORTED', message: 'This operation was aborted' } },

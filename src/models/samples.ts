@@ -1,7 +1,18 @@
-import { COMMON_FAILURES, responseOf, type Sample } from '../knowledge/failures.js';
+import {
+  answered,
+  COMMON_FAILURES,
+  MOSTLY_REFUSED,
+  OTHER_SHAPES,
+  RESET,
+  RESOLVED_ERROR,
+  responseOf,
+  TIMEOUT,
+  type Sample,
+} from '../knowledge/failures.js';
 import type { Data, Failures, Outcome } from '../knowledge/types.js';
 import { promise, rejection } from '../interpreter/language/promises.js';
 import type { Run } from '../interpreter/run.js';
+import type { Effect } from '../interpreter/trace.js';
 import { oneOf } from '../interpreter/values/choices.js';
 import { cell, constant, native, object } from '../interpreter/values/create.js';
 import { Origin, type Failure, type Obj, type Value } from '../interpreter/values/types.js';
@@ -17,6 +28,18 @@ export interface Circumstances {
   readonly request?: Value | undefined;
   /** The callee could not be read. */
   readonly open?: boolean;
+}
+
+const SERVER_ERRORS = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
+
+/** Code that tests a response for a 5xx shows that its client resolves with one. */
+const TESTS_RESPONSE = /(?<![\w.])res(?:p|ponse)?\.status(?:Code)?\s*(?:>=?|<|===?)\s*5\d\d/;
+
+export function samplesFor(write: Effect): Sample[] {
+  const known = write.answersOverHttp ? [TIMEOUT, RESET, ...SERVER_ERRORS] : [TIMEOUT, RESET];
+  if (!write.isOpen) return known;
+  const mayResolve = write.method !== undefined && TESTS_RESPONSE.test(write.place.frame.module.text);
+  return [...known, ...OTHER_SHAPES, ...(mayResolve ? [RESOLVED_ERROR] : [])];
 }
 
 function objectOf(run: Run, fields: Readonly<Record<string, Data>>, failure: Failure, isError: boolean): Obj {

@@ -65,28 +65,6 @@ export const agents: Library[] = [
     toolClasses: { match: '^{StructuredTool,Tool}', method: '_call' },
   },
   {
-    name: 'LangGraph',
-    packages: ['@langchain/langgraph'],
-    wrappers: [
-      {
-        match: 'addNode',
-        needs: '2.retryPolicy',
-        work: ['1'],
-        returnsFunction: true,
-        count: { at: ['2.retryPolicy.maxAttempts'], once: [1] },
-        callbacks: [{ at: '2.retryPolicy.retryOn', args: ['error'] }],
-      },
-      {
-        match: '^task',
-        needs: '0.retry',
-        work: ['1'],
-        returnsFunction: true,
-        count: { at: ['0.retry.maxAttempts'], once: [1] },
-        callbacks: [{ at: '0.retry.retryOn', args: ['error'] }],
-      },
-    ],
-  },
-  {
     name: 'MCP SDK 1',
     packages: ['@modelcontextprotocol/sdk'],
     tools: [
@@ -127,16 +105,6 @@ export const agents: Library[] = [
     name: 'Mastra',
     packages: ['@mastra/core'],
     tools: [{ match: '^createTool', body: ['0.execute'] }],
-    wrappers: [
-      {
-        match: '^createStep',
-        needs: '0.retries',
-        work: ['0.execute'],
-        returnsFunction: true,
-        count: { at: ['0.retries'], once: [0] },
-        stopClasses: ['MastraNonRetryableError'],
-      },
-    ],
   },
   {
     name: 'Genkit',

@@ -26,19 +26,6 @@ function aws(service: string, packages: string[], ...calls: CallRow[]): Library 
           $metadata: { httpStatusCode: status },
         }),
     },
-    standingRetries: [
-      {
-        match: '^*Client',
-        builtIn: true,
-        retry: {
-          name: 'the AWS SDK',
-          options: { slot: '0' },
-          resends: ({ option }) => option('maxAttempts') !== 1,
-          optIns: ['maxAttempts'],
-          cure: 'Pass `maxAttempts: 1` to the client that writes.',
-        },
-      },
-    ],
   };
 }
 

@@ -9,10 +9,12 @@ import { messaging } from './messaging.js';
 import { payments } from './payments.js';
 import { records } from './records.js';
 import { retryWrappers } from './retry-wrappers.js';
+import { sdkRetries } from './sdk-retries.js';
 
 export const FAMILIES: Readonly<Record<string, readonly Library[]>> = {
   'Retry wrappers': retryWrappers,
   'HTTP and GraphQL clients': httpClients,
+  'SDKs that retry by themselves': sdkRetries,
   'Agent frameworks and model SDKs': agents,
   'Jobs and durable steps': jobs,
   Payments: payments,

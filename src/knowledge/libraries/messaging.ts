@@ -90,37 +90,12 @@ export const messaging: Library[] = [
     calls: [slackSends, sends('files.uploadV2'), { match: 'conversations.{history,replies}', effect: 'read' }],
     shapes: [slackSends],
     failures: slackFailures('WebAPI', 'slack_webapi'),
-    standingRetries: [
-      {
-        match: '^WebClient',
-        builtIn: true,
-        retry: {
-          name: "Slack's client",
-          options: { slot: '1' },
-          resends: ({ option }) => option('retryConfig.retries') !== 0,
-          optIns: ['retryConfig.retries'],
-          cure: 'Pass `retryConfig: { retries: 0 }` to the client that posts.',
-        },
-      },
-    ],
   },
   {
     name: 'Slack webhooks',
     packages: ['@slack/webhook'],
     calls: [sends('send')],
     failures: slackFailures('IncomingWebhook', 'slack_webhook'),
-    standingRetries: [
-      {
-        match: '^IncomingWebhook',
-        retry: {
-          name: "Slack's webhook client",
-          options: { slot: '1' },
-          resends: ({ option }) => option('retryConfig') !== undefined && option('retryConfig.retries') !== 0,
-          optIns: ['retryConfig'],
-          cure: 'Remove `retryConfig`.',
-        },
-      },
-    ],
   },
   {
     name: 'discord.js',
@@ -130,19 +105,6 @@ export const messaging: Library[] = [
       { ...sends('{send,reply}', '0.nonce'), needs: '0.enforceNonce' },
       // No key is advised: webhooks and follow-ups take none. An interaction refuses a second `reply`.
       sends('{send,followUp,Message.reply}'),
-    ],
-    standingRetries: [
-      {
-        match: '^Client',
-        builtIn: true,
-        retry: {
-          name: 'discord.js',
-          options: { slot: '0' },
-          resends: ({ option }) => !option('enforceNonce') && option('rest.retries') !== 0,
-          optIns: [],
-          cure: 'Pass `enforceNonce: true` to the client.',
-        },
-      },
     ],
   },
   {

@@ -36,28 +36,9 @@ const gmailWrites: CallRow[] = [
 export const records: Library[] = [
   {
     name: 'Octokit',
-    packages: ['@octokit/rest', '@octokit/core', '@actions/github'],
+    packages: ['octokit', '@octokit/rest', '@octokit/core', '@actions/github'],
     ...octokit,
     shapes: [{ ...octokitWrites, match: `{rest,octokit,github}.${octokitWrites.match}` }],
-  },
-  {
-    name: 'Octokit with built-in retries',
-    packages: ['octokit'],
-    ...octokit,
-    standingRetries: [
-      {
-        match: '^Octokit',
-        builtIn: true,
-        retry: {
-          name: 'Octokit',
-          options: { slot: '0' },
-          resends: ({ option }) =>
-            option('retry.enabled') !== false && option('retry.retries') !== 0 && option('request.retries') !== 0,
-          optIns: ['retry.retries', 'request.retries'],
-          cure: 'Pass `retry: { enabled: false }` to the client that writes.',
-        },
-      },
-    ],
   },
   {
     name: 'Linear',

@@ -255,4 +255,40 @@ export const retryWrappers: Library[] = [
       },
     ],
   },
+  {
+    name: 'LangGraph',
+    packages: ['@langchain/langgraph'],
+    wrappers: [
+      {
+        match: 'addNode',
+        needs: '2.retryPolicy',
+        work: ['1'],
+        returnsFunction: true,
+        count: { at: ['2.retryPolicy.maxAttempts'], once: [1] },
+        callbacks: [{ at: '2.retryPolicy.retryOn', args: ['error'] }],
+      },
+      {
+        match: '^task',
+        needs: '0.retry',
+        work: ['1'],
+        returnsFunction: true,
+        count: { at: ['0.retry.maxAttempts'], once: [1] },
+        callbacks: [{ at: '0.retry.retryOn', args: ['error'] }],
+      },
+    ],
+  },
+  {
+    name: 'Mastra',
+    packages: ['@mastra/core'],
+    wrappers: [
+      {
+        match: '^createStep',
+        needs: '0.retries',
+        work: ['0.execute'],
+        returnsFunction: true,
+        count: { at: ['0.retries'], once: [0] },
+        stopClasses: ['MastraNonRetryableError'],
+      },
+    ],
+  },
 ];
