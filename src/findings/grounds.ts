@@ -45,7 +45,7 @@ function isBestEffort(write: Effect, { node }: Handling, result: Value | undefin
 /** Whether a helper's result goes to a call that is a statement of its own. */
 function isDiscarded({ spot }: Finding): boolean {
   const { caller } = spot.frame;
-  const around = caller ? ancestorsOf(caller.frame.module.program!, caller.node) : [];
+  const around = caller ? ancestorsOf(caller.node) : [];
   return around.findLast(({ type }) => type !== 'AwaitExpression')?.type === 'ExpressionStatement';
 }
 

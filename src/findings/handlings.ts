@@ -20,7 +20,7 @@ export function handlingOf(caught: Event): Handling {
   const callback = caught.values[1]?.kind === 'closure' ? caught.values[1] : undefined;
   const node = callback?.node ?? caught.place.node;
   const { module } = caught.place.frame;
-  const after = node.type === 'CatchClause' ? exitAfter(ancestorsOf(module.program!, node).slice(-2)) : undefined;
+  const after = node.type === 'CatchClause' ? exitAfter(ancestorsOf(node).slice(-2)) : undefined;
   const isOwn = ({ frame, node: inner }: Place): boolean =>
     callback ? frame.fn === node : frame === caught.place.frame && (contains(node, inner) || inner === after);
   return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
@@ -85,7 +85,7 @@ const callsOff = ({ name }: Event): boolean => /cancel\w*Intent$|Intents\.cancel
 
 /** What is not waited for lives in memory or on a screen, as a menu does, unless the code had put something there. */
 function onlyResets({ name, values, place: { node, frame } }: Event): boolean {
-  if (ancestorsOf(frame.module.program!, node).at(-1)!.type !== 'ExpressionStatement') return false;
+  if (ancestorsOf(node).at(-1)!.type !== 'ExpressionStatement') return false;
   if (/(?:^|\.)(?:rollback|revert|undo|restore|refund)\w*$/i.test(name)) return false;
   if (/(?:^|\.)clear\w*$/.test(name) || values.length === 0) return true;
   const receiver = name.slice(0, name.lastIndexOf('.') + 1);
@@ -95,7 +95,7 @@ function onlyResets({ name, values, place: { node, frame } }: Event): boolean {
 
 /** `cancelButton()` among a call's arguments makes a value. The first may be work under way: `track(cancel())`. */
 function isArgument({ place: { node, frame } }: Event): boolean {
-  const parent = ancestorsOf(frame.module.program!, node).at(-1)!;
+  const parent = ancestorsOf(node).at(-1)!;
   return parent.type === 'CallExpression' && parent.arguments.slice(1).some((each) => each === node);
 }
 

@@ -12,13 +12,13 @@ import { isInSite, keyLanding, keyPlace, landing, sharedFrames, stackOf, swallow
 import {
   asksForOtherThing,
   checksBefore,
+  findRepeat,
   handlesAlreadyExists,
   keyChanges,
   looksFor,
   successLeaves,
   type Repeat,
 } from './repeats.js';
-import { findRepeatOnce } from './sparing-wrappers.js';
 import type { Site } from '../sites/site.js';
 import { clientSites } from '../sites/clients.js';
 import { jobSites } from '../sites/jobs.js';
@@ -179,7 +179,7 @@ function faultsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boo
   const writes = site.effects('write');
   if (writes.length === 0) file.explain(site.node, () => 'a possible repeater, with no write in it');
   return writes.filter(isWanted).flatMap((write) => {
-    const repeat = findRepeatOnce(file, site, write);
+    const repeat = findRepeat(site, write, file.wantsWeak);
     const verdict = judge(file, site, repeat);
     file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
       const by = repeat ? `, repeated by ${repeaterInSite(repeat).name}` : '';

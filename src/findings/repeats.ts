@@ -146,7 +146,7 @@ export function looksFor(lookup: Effect, write: Effect): boolean {
 }
 
 function handlersAround({ node, frame }: Place): Node[] {
-  return ancestorsOf(frame.module.program!, node).flatMap((ancestor): Node[] => {
+  return ancestorsOf(node).flatMap((ancestor): Node[] => {
     if (ancestor.type === 'TryStatement' && ancestor.handler && contains(ancestor.block, node))
       return [ancestor.handler];
     if (ancestor.type === 'CallExpression' && lastName(ancestor.callee) === 'catch')

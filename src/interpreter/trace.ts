@@ -97,8 +97,6 @@ export interface Effect extends Description {
   readonly isOpen: boolean;
   /** An error status comes back as a result, and is not thrown. */
   readonly resolvesWithStatus: boolean;
-  /** The same for calls that fail with the same errors. Undefined where a client's settings have a say. */
-  readonly failureForm: object | undefined;
 }
 
 /** Something that happened after the call under test. Values are frozen. */

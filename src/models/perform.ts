@@ -5,7 +5,7 @@ import { accessFrom, hash, mix, routeOf, TRUE, UNDEFINED, unknown } from '../int
 import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
-import { answerOf, failedCall, failureFormOf, type Circumstances } from './samples.js';
+import { answerOf, failedCall, type Circumstances } from './samples.js';
 
 /** How often a write that is sent again under its first key fails again, so that outer retries get their turn. */
 const MAX_KEYED_REPEATS = 6;
@@ -86,7 +86,6 @@ export function perform(description: Description, call: Call, circumstances: Cir
     answersOverHttp,
     isOpen: circumstances.open === true,
     resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
-    failureForm: failureFormOf(circumstances),
   };
   trace.effects.push(effect);
   if (!trace.first) {

@@ -70,11 +70,6 @@ function outcomeFor({ kind, status, resolves }: Sample, { failures = {}, signal 
   return (kind === 'timeout' && bySignal) || (failures[kind] ?? COMMON_FAILURES[kind]);
 }
 
-export function failureFormOf({ failures, method, signal, open }: Circumstances): object | undefined {
-  if (open && !failures) return COMMON_FAILURES;
-  return open || method || signal ? undefined : failures;
-}
-
 /** The error that a call fails with, or what it resolves with instead. */
 export function failureOf(run: Run, sample: Sample, circumstances: Circumstances): { value: Obj; thrown: boolean } {
   const outcome = outcomeFor(sample, circumstances);

@@ -4,13 +4,21 @@ import { LRUCache } from 'lru-cache';
 import { parseSync } from 'oxc-parser';
 import { nestsTooDeeply } from './nesting.js';
 import type { SourceModule } from './source-module.js';
+import { linkParents } from './syntax/walk.js';
 
 const MAX_FILE_BYTES = 1_000_000;
 const MAX_CACHED_BYTES = 3_000_000;
 const BYTES_PER_ENTRY = 500;
 
-class FileModule implements SourceModule {
-  #parsed: { program: TSESTree.Program | undefined } | undefined;
+/** Why a file cannot be analysed, worded to follow its path. */
+export interface Unreadable {
+  reason: string;
+}
+
+type Parsed = { program: TSESTree.Program; reason?: undefined } | (Unreadable & { program?: undefined });
+
+export class FileModule implements SourceModule {
+  #parsed: Parsed | undefined;
 
   constructor(
     readonly path: string,
@@ -19,16 +27,23 @@ class FileModule implements SourceModule {
   ) {}
 
   /** Parsed on first use: a search through a barrel rules out most files by their text. */
+  get parsed(): Parsed {
+    return (this.#parsed ??= parse(this.path, this.text));
+  }
+
   get program(): TSESTree.Program | undefined {
-    return (this.#parsed ??= { program: parse(this.path, this.text) }).program;
+    return this.parsed.program;
   }
 }
 
-function parse(path: string, text: string): TSESTree.Program | undefined {
-  if (nestsTooDeeply(text)) return undefined;
+function parse(path: string, text: string): Parsed {
+  if (nestsTooDeeply(text)) return { reason: 'is nested too deeply' };
   const lang = /\.[cm]?jsx?$/.test(path) ? 'jsx' : undefined;
   const result = parseSync(path, text, { lang, range: true, preserveParens: false, sourceType: 'unambiguous' });
-  return result.errors.length > 0 ? undefined : (result.program as unknown as TSESTree.Program);
+  if (result.errors[0]) return { reason: `cannot be parsed: ${result.errors[0].message}` };
+  const program = result.program as unknown as TSESTree.Program;
+  linkParents(program);
+  return { program };
 }
 
 const cache = new LRUCache<string, FileModule>({
@@ -36,16 +51,28 @@ const cache = new LRUCache<string, FileModule>({
   sizeCalculation: (module) => module.text.length + BYTES_PER_ENTRY,
 });
 
-/** Reads a file as it is on disk now. A file that is missing, unreadable or too large gives nothing. */
-export function loadModule(path: string): SourceModule | undefined {
+/** Reads a file as it is on disk now, and leaves it unparsed. */
+export function loadModule(path: string): FileModule | Unreadable {
   try {
     const stats = statSync(path);
-    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
+    if (!stats.isFile()) return { reason: 'is not a file' };
+    if (stats.size > MAX_FILE_BYTES) return { reason: `is larger than ${MAX_FILE_BYTES} bytes` };
     const stamp = `${stats.mtimeMs}:${stats.ctimeMs}:${stats.size}`;
-    if (cache.get(path)?.stamp !== stamp)
-      cache.set(path, new FileModule(path, readFileSync(path, 'utf8').replace(/^\uFEFF/, ''), stamp));
-    return cache.get(path);
-  } catch {
-    return undefined;
+    let module = cache.get(path);
+    if (module?.stamp !== stamp) {
+      module = new FileModule(path, readFileSync(path, 'utf8').replace(/^\uFEFF/, ''), stamp);
+      cache.set(path, module);
+    }
+    return module;
+  } catch (error) {
+    return { reason: `cannot be read: ${(error as NodeJS.ErrnoException).code}` };
   }
+}
+
+/** Reads and parses a file, to stand as the linted file where there is no ESLint. Its nodes have no `loc`. */
+export function parseModule(path: string): { module: SourceModule } | Unreadable {
+  const module = loadModule(path);
+  if ('reason' in module) return module;
+  const { reason } = module.parsed;
+  return reason === undefined ? { module } : { reason };
 }

@@ -1,8 +1,9 @@
 import { isBuiltin } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { exportsOf, type Export } from './exports.js';
-import { loadModule } from './loader.js';
-import { forgetResolutions, packageNameOf, resolveManifest, resolveSource } from './resolver.js';
+import { LintRun, Store } from './lint-run.js';
+import { loadModule, type FileModule, type Unreadable } from './loader.js';
+import { packageNameOf, resolveManifest, resolveSource } from './resolver.js';
 import type { SourceModule } from './source-module.js';
 
 const MAX_BARREL_FILES = 500;
@@ -12,29 +13,25 @@ export interface FoundExport {
   entry: Export;
 }
 
-interface FollowedImport {
-  from: string;
-  specifier: string;
-  path: string | undefined;
-  text: string | undefined;
-}
-
-export type Snapshot = readonly FollowedImport[];
-
 /** The files around one linted file, each looked at once, as they are on disk while it is linted. */
 export class Project {
   readonly #imports = new Map<SourceModule, Map<string, SourceModule | undefined>>();
   readonly #files = new Map<string, SourceModule | undefined>();
   readonly #forwarded = new Map<string, FoundExport | undefined>();
   readonly #majors = new Map<string, number | undefined>();
-  #hasResolved = false;
+  readonly #ownStore = new Store();
+  #run: LintRun;
+  #isSaved: boolean | undefined;
 
   constructor(
     readonly linted: SourceModule,
     private readonly singleFile: boolean,
     /** Told of each limit that cuts the analysis short. */
     readonly onLimit: (limit: string) => void,
+    /** What else verdicts depend on. Files share a run only while these stay the same. */
+    config: readonly unknown[],
   ) {
+    this.#run = LintRun.of(linted.path, config);
     this.#files.set(linted.path, linted);
   }
 
@@ -45,45 +42,36 @@ export class Project {
     return known.get(specifier);
   }
 
-  /** Most files resolve nothing, and leave the resolver alone. */
-  #refreshResolver(): void {
-    if (!this.#hasResolved) forgetResolutions();
-    this.#hasResolved = true;
+  /**
+   * A value that lasts for one run of the linter, made by the first file to ask. It may hold only what follows from
+   * the disk and the settings, and should hold trees weakly. A linted text that is not on disk gets its own.
+   */
+  shared<T>(make: () => T): T {
+    if (this.#isSaved === undefined) {
+      const saved = isAbsolute(this.linted.path) && this.#read(this.linted.path);
+      this.#isSaved = saved && 'text' in saved && saved.text === this.linted.text;
+    }
+    return (this.#isSaved ? this.#run.store : this.#ownStore).get(make);
   }
 
   #open(from: SourceModule, specifier: string): SourceModule | undefined {
-    this.#refreshResolver();
     const path = isAbsolute(from.path) && !isBuiltin(specifier) ? resolveSource(from.path, specifier) : undefined;
-    if (path === undefined) return undefined;
-    const module = this.#load(path);
-    if (!module) this.onLimit(`${path} is too large or unreadable`);
+    return path === undefined ? undefined : this.#load(path);
+  }
+
+  #read(path: string): FileModule | Unreadable {
+    const module = loadModule(path);
+    this.#run = this.#run.seeing(path, 'stamp' in module ? module.stamp : undefined);
     return module;
   }
 
   #load(path: string): SourceModule | undefined {
-    if (!this.#files.has(path)) this.#files.set(path, loadModule(path));
-    return this.#files.get(path);
-  }
-
-  /** The imports that have been followed so far from a module, directly or not, and what each led to. */
-  snapshot(start: SourceModule): Snapshot {
-    const snapshot: FollowedImport[] = [];
-    const reached = new Set([start]);
-    for (const from of reached) {
-      for (const [specifier, module] of this.#imports.get(from) ?? []) {
-        snapshot.push({ from: from.path, specifier, path: module?.path, text: module?.text });
-        if (module) reached.add(module);
-      }
+    if (!this.#files.has(path)) {
+      const module = this.#read(path);
+      if ('reason' in module) this.onLimit(`${path} ${module.reason}`);
+      this.#files.set(path, 'reason' in module ? undefined : module);
     }
-    return snapshot;
-  }
-
-  stillHas(snapshot: Snapshot): boolean {
-    return snapshot.every(({ from, specifier, path, text }) => {
-      const importer = this.#load(from);
-      const module = importer && this.import(importer, specifier);
-      return module?.path === path && module?.text === text;
-    });
+    return this.#files.get(path);
   }
 
   /** Finds a module's export, through `export *` if need be. */
@@ -128,9 +116,8 @@ export class Project {
     if (this.singleFile || !isAbsolute(from.path)) return undefined;
     const question = `${specifier}\n${from.path}`;
     if (!this.#majors.has(question)) {
-      this.#refreshResolver();
       const manifest = resolveManifest(from.path, packageNameOf(specifier));
-      const major = /"version"\s*:\s*"(\d+)\./.exec((manifest && loadModule(manifest)?.text) ?? '')?.[1];
+      const major = /"version"\s*:\s*"(\d+)\./.exec((manifest && this.#load(manifest)?.text) ?? '')?.[1];
       this.#majors.set(question, major === undefined ? undefined : Number(major));
     }
     return this.#majors.get(question);

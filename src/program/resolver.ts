@@ -23,7 +23,7 @@ const ignoringExports = withTsconfig.cloneWithOptions({ ...OPTIONS, exportsField
 
 /** Files come and go while an editor stays open, and the resolver remembers its misses. */
 export function forgetResolutions(): void {
-  withTsconfig.clearCache();
+  for (const resolver of [withTsconfig, withoutTsconfig, ignoringExports]) resolver.clearCache();
 }
 
 export function packageNameOf(specifier: string): string {

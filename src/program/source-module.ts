@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import type { Node } from './syntax/nodes.js';
+import { perNode, type Node } from './syntax/nodes.js';
 
 /** A file of the project: the one being linted, or one that it leads to. */
 export interface SourceModule {
@@ -13,6 +13,24 @@ export function textOf(module: SourceModule, node: Node): string {
   return module.text.slice(node.range[0], node.range[1]);
 }
 
+const lineStartsOf = perNode(({ text }: SourceModule): number[] => {
+  const starts = [0];
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  return starts;
+});
+
+/** The line and the column of an offset, both counted from 1. */
+export function positionOf(module: SourceModule, offset: number): { line: number; column: number } {
+  const starts = lineStartsOf(module);
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle]! <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return { line: low + 1, column: offset - starts[low]! + 1 };
+}
+
 export function lineOf(module: SourceModule, node: Node): number {
-  return node.loc?.start.line ?? module.text.slice(0, node.range[0]).split('\n').length;
+  return node.loc?.start.line ?? positionOf(module, node.range[0]).line;
 }

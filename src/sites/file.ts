@@ -29,8 +29,11 @@ export class LintedFile implements World {
     readonly catalog: Catalog,
     private readonly cwd: string,
   ) {
-    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) =>
-      this.explain(undefined, () => `limit: ${limit}`),
+    this.project = new Project(
+      module,
+      catalog.settings.singleFile ?? false,
+      (limit) => this.explain(undefined, () => `limit: ${limit}`),
+      [catalog, cwd],
     );
     this.inventory = new Inventory(module);
   }

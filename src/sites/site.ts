@@ -35,11 +35,6 @@ export class Site {
     return this.entry.node;
   }
 
-  /** Whether no limit has cut any of its traces short. */
-  get isComplete(): boolean {
-    return [...this.#traces.values()].every(({ complete }) => complete);
-  }
-
   #trace(name: string, scenario: Scenario): Trace {
     if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
     return this.#traces.get(name)!;

@@ -234,7 +234,7 @@ export function isInAnotherTool({ entry }: Site, { node, frame: { module } }: Pl
   const isDefinition = (object: Node): boolean =>
     object.type === 'ObjectExpression' &&
     describesTool(object.properties.map((each) => ('key' in each ? lastName(each.key) : '')));
-  return module !== entry.module && ancestorsOf(module.program!, node).some(isDefinition);
+  return module !== entry.module && ancestorsOf(node).some(isDefinition);
 }
 
 export interface ToolInput {

@@ -23,7 +23,7 @@ export function enter(run: Run, module: SourceModule, node: Node): Scope {
   let member: { home: Class; isStatic: boolean } | undefined;
   let enclosingClass: Class | undefined;
   let previous: Node | undefined;
-  const ancestors = ancestorsOf(module.program!, node).slice(1);
+  const ancestors = ancestorsOf(node).slice(1);
   for (const [index, ancestor] of ancestors.entries()) {
     const outer = scopes.at(-1)!;
     if (isClass(ancestor)) {

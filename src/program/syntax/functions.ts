@@ -1,7 +1,5 @@
 import { isFunction, lastName, staticName, wrappedBy, type FunctionNode, type Node } from './nodes.js';
 
-/** Questions about the linted file's tree, which has parent links. */
-
 export function enclosing<T extends Node>(node: Node, wanted: (each: Node) => each is T): T | undefined;
 export function enclosing(node: Node, wanted: (each: Node) => boolean): Node | undefined;
 export function enclosing(node: Node, wanted: (each: Node) => boolean): Node | undefined {

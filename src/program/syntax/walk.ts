@@ -1,5 +1,5 @@
 import { visitorKeys } from 'oxc-parser';
-import { contains, isFunction, withoutAwait, type FunctionNode, type LoopNode, type Node } from './nodes.js';
+import { isFunction, withoutAwait, type FunctionNode, type LoopNode, type Node } from './nodes.js';
 
 type Child = Node | null | undefined;
 
@@ -53,33 +53,29 @@ export function mayLeave({ body }: LoopNode): boolean {
   return findNode(body, ({ type }) => type === 'ReturnStatement' || type === 'BreakStatement', walkOwn) !== undefined;
 }
 
-function siblingHolding(siblings: Child[], target: Node): Child {
-  if (siblings.length < 16 || siblings.includes(null)) return siblings.find((each) => each && contains(each, target));
-  let [low, high] = [0, siblings.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (siblings[middle]!.range[0] <= target.range[0]) low = middle;
-    else high = middle - 1;
+/** Gives each node of a freshly parsed tree the `parent` that ESLint would. */
+export function linkParents(root: Node): void {
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    for (const key of visitorKeys[node.type] ?? []) {
+      const children = childrenAt(node, key);
+      if (Array.isArray(children)) {
+        for (const child of children) {
+          if (!child) continue;
+          child.parent = node;
+          pending.push(child);
+        }
+      } else if (children) {
+        children.parent = node;
+        pending.push(children);
+      }
+    }
   }
-  return siblings[low];
 }
 
-function childHolding(node: Node, target: Node): Node | undefined {
-  for (const key of visitorKeys[node.type] ?? []) {
-    const children = childrenAt(node, key);
-    const child = Array.isArray(children) ? siblingHolding(children, target) : children;
-    if (child && contains(child, target)) return child;
-  }
-  return undefined;
-}
-
-/** The nodes around `target`, outermost first. Trees of other files have no parent links. */
-export function ancestorsOf(root: Node, target: Node): Node[] {
+/** The nodes around `target`, outermost first. */
+export function ancestorsOf(target: Node): Node[] {
   const ancestors: Node[] = [];
-  if (target.parent) {
-    for (let node: Child = target.parent; node; node = node.parent) ancestors.push(node);
-    return ancestors.reverse();
-  }
-  for (let node: Child = root; node && node !== target; node = childHolding(node, target)) ancestors.push(node);
-  return ancestors;
+  for (let node: Child = target.parent; node; node = node.parent) ancestors.push(node);
+  return ancestors.reverse();
 }

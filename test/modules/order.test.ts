@@ -12,7 +12,6 @@ const ONLY_RATE_LIMITS = policy('error.status !== 429');
 const calling = (args, head = '') => `import { persist } from './wrapper'; ${head}
 export const open = (body) => persist(${args});`;
 
-/** A verdict is remembered for such a call, and never for an HTTP request, whose failures depend on its settings. */
 const WRITE = 'desk.createTicket(body)';
 const APP = calling(`() => ${WRITE}`);
 
