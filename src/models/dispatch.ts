@@ -2,7 +2,7 @@ import { GLOBALS } from '../knowledge/libraries/generators.js';
 import { fetchFailures } from '../knowledge/libraries/http-failures.js';
 import { matches } from '../knowledge/patterns.js';
 import { GENERATOR_NAME, MODEL_PACKAGE, soundsHarmless, soundsInert, stakeOfName } from '../knowledge/vocabulary.js';
-import { hasTags, tagOn, type Tag } from '../program/syntax/tags.js';
+import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { periodOf } from '../interpreter/builtins/clock.js';
 import { callGlobal } from '../interpreter/builtins/globals.js';
 import { describe } from '../interpreter/language/annotations.js';
@@ -133,7 +133,7 @@ function callTaught(callee: Value, call: ExternalCall): Value | undefined {
 /** The call of a function of the project that a tag or a setting describes. Its body is then not read. */
 export function callDeclared(callee: Closure, call: Call): Value | undefined {
   const { module } = callee.scope.frame;
-  const tag = hasTags(module) ? tagOn(callee.node, module.text) : undefined;
+  const tag = tagOn(callee.node, module);
   if (tag) return performTag(tag, call);
   return call.run.world.catalog.isTaughtName(call.name) ? callTaught(callee, externalCall(callee, call)) : undefined;
 }

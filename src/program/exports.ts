@@ -1,5 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { WHOLE_MODULE } from './syntax/declarations.js';
+import type { SourceModule } from './source-module.js';
+import { plainSpecifier } from './specifiers.js';
+import { statementsOf, WHOLE_MODULE } from './syntax/declarations.js';
 import { boundNames, dottedName, lastName, perNode, staticName, type Node } from './syntax/nodes.js';
 
 export type Export =
@@ -12,6 +14,8 @@ export interface Exports {
   named: Map<string, Export>;
   /** The sources of `export * from`. */
   barrels: string[];
+  /** Whether any export is made by assigning to `exports`, which is then the default export as a whole. */
+  isCommonJs: boolean;
 }
 
 function declaredNames(declaration: Node | null): string[] {
@@ -23,7 +27,7 @@ function addNamed(statement: TSESTree.ExportNamedDeclaration, { named }: Exports
   for (const name of declaredNames(statement.declaration)) named.set(name, { kind: 'local', name });
   for (const { local, exported } of statement.specifiers) {
     const name = staticName(local, false)!;
-    const source = statement.source?.value;
+    const source = statement.source ? plainSpecifier(statement.source.value) : undefined;
     named.set(
       staticName(exported, false)!,
       source === undefined ? { kind: 'local', name } : { kind: 'forwarded', source, imported: name },
@@ -34,7 +38,7 @@ function addNamed(statement: TSESTree.ExportNamedDeclaration, { named }: Exports
 /** The source of `require('source')`. */
 function requiredBy(node: Node | undefined): string[] {
   const source = node?.type === 'CallExpression' && lastName(node.callee) === 'require' ? node.arguments[0] : undefined;
-  return source?.type === 'Literal' ? [String(source.value)] : [];
+  return source?.type === 'Literal' ? [plainSpecifier(String(source.value))] : [];
 }
 
 /** Adds what is copied into the exports: an object's properties, or all of a required module. */
@@ -77,8 +81,8 @@ function addCommonJs(node: Node, exports: Exports): void {
 }
 
 export const exportsOf = perNode((program: TSESTree.Program): Exports => {
-  const exports: Exports = { named: new Map(), barrels: [] };
-  for (const statement of program.body) {
+  const exports: Exports = { named: new Map(), barrels: [], isCommonJs: false };
+  for (const statement of statementsOf(program)) {
     switch (statement.type) {
       case 'ExportNamedDeclaration':
         addNamed(statement, exports);
@@ -87,7 +91,7 @@ export const exportsOf = perNode((program: TSESTree.Program): Exports => {
         exports.named.set('default', { kind: 'expression', node: statement.declaration });
         break;
       case 'ExportAllDeclaration': {
-        const source = statement.source.value;
+        const source = plainSpecifier(statement.source.value);
         const name = statement.exported && staticName(statement.exported, false);
         if (name) exports.named.set(name, { kind: 'forwarded', source, imported: WHOLE_MODULE });
         else exports.barrels.push(source);
@@ -96,9 +100,19 @@ export const exportsOf = perNode((program: TSESTree.Program): Exports => {
       case 'TSExportAssignment':
         exports.named.set(WHOLE_MODULE, { kind: 'expression', node: statement.expression });
         break;
-      case 'ExpressionStatement':
+      case 'ExpressionStatement': {
+        const count = exports.named.size + exports.barrels.length;
         addCommonJs(statement.expression, exports);
+        exports.isCommonJs ||= exports.named.size + exports.barrels.length > count;
+      }
     }
   }
   return exports;
 });
+
+/** False only for a file that passes on no other file's exports as a whole. It spares a search most of its parsing. */
+export const mayBeBarrel = perNode(
+  ({ text }: SourceModule): boolean =>
+    (text.includes('require') && text.includes('exports')) ||
+    text.split('export').some((rest, i) => i > 0 && '*/'.includes(rest.trimStart().charAt(0))),
+);

@@ -1,5 +1,4 @@
 import { performance } from 'node:perf_hooks';
-import { forgetResolutions } from './resolver.js';
 
 /** A process that waits this long is an editor or a watcher, and files may have changed meanwhile. */
 const MAX_IDLE_MS = 300;
@@ -27,7 +26,6 @@ export class LintRun {
   #idleMs = 0;
 
   private constructor(private readonly config: readonly unknown[]) {
-    forgetResolutions();
     LintRun.#latest = this;
   }
 

@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { TSESTree } from '@typescript-eslint/utils';
 import { LRUCache } from 'lru-cache';
-import { parseSync } from 'oxc-parser';
+import { parseSync, type ParserOptions } from 'oxc-parser';
 import { nestsTooDeeply } from './nesting.js';
 import type { SourceModule } from './source-module.js';
 import { linkParents } from './syntax/walk.js';
@@ -36,15 +37,28 @@ export class FileModule implements SourceModule {
   }
 }
 
+/** TypeScript's grammar covers most of Flow's annotations. */
+const languagesOf = (path: string): ParserOptions['lang'][] =>
+  /\.[cm]?jsx?$/.test(path) ? ['jsx', 'tsx'] : [undefined];
+
 function parse(path: string, text: string): Parsed {
   if (nestsTooDeeply(text)) return { reason: 'is nested too deeply' };
-  const lang = /\.[cm]?jsx?$/.test(path) ? 'jsx' : undefined;
-  const result = parseSync(path, text, { lang, range: true, preserveParens: false, sourceType: 'unambiguous' });
-  if (result.errors[0]) return { reason: `cannot be parsed: ${result.errors[0].message}` };
-  const program = result.program as unknown as TSESTree.Program;
-  linkParents(program);
-  return { program };
+  let firstError: string | undefined;
+  for (const lang of languagesOf(path)) {
+    const result = parseSync(path, text, { lang, range: true, preserveParens: false, sourceType: 'unambiguous' });
+    firstError ??= result.errors[0]?.message;
+    // The parser gives a whole tree after an error that it recovers from, and otherwise an empty one.
+    if (result.errors.length > 0 && result.program.body.length === 0) continue;
+    const comments = result.comments.map(({ type, value, start, end }) => ({ type, value, range: [start, end] }));
+    const program = Object.assign(result.program, { comments }) as unknown as TSESTree.Program;
+    linkParents(program);
+    return { program };
+  }
+  return { reason: `cannot be parsed: ${firstError}` };
 }
+
+/** UTF-8, unless a byte order mark says otherwise. */
+export const readText = (path: string): string => legacyHookDecode(readFileSync(path), 'utf-8');
 
 const cache = new LRUCache<string, FileModule>({
   maxSize: MAX_CACHED_BYTES,
@@ -60,7 +74,7 @@ export function loadModule(path: string): FileModule | Unreadable {
     const stamp = `${stats.mtimeMs}:${stats.ctimeMs}:${stats.size}`;
     let module = cache.get(path);
     if (module?.stamp !== stamp) {
-      module = new FileModule(path, readFileSync(path, 'utf8').replace(/^\uFEFF/, ''), stamp);
+      module = new FileModule(path, readText(path), stamp);
       cache.set(path, module);
     }
     return module;

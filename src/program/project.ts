@@ -1,24 +1,35 @@
-import { isBuiltin } from 'node:module';
-import { isAbsolute } from 'node:path';
-import { exportsOf, type Export } from './exports.js';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import { exportsOf, mayBeBarrel, type Export } from './exports.js';
 import { LintRun, Store } from './lint-run.js';
-import { loadModule, type FileModule, type Unreadable } from './loader.js';
-import { packageNameOf, resolveManifest, resolveSource } from './resolver.js';
+import { FileModule, loadModule, type Unreadable } from './loader.js';
+import { Resolver, type Resolution } from './resolver.js';
 import type { SourceModule } from './source-module.js';
+import { plainSpecifier } from './specifiers.js';
+import { findSubtypes, heirIndex, MAX_PACKAGE_FILES, type Subtype } from './subtypes.js';
+import { WHOLE_MODULE } from './syntax/declarations.js';
 
-const MAX_BARREL_FILES = 500;
+const MAX_BARREL_FILES = 2000;
 
 export interface FoundExport {
   module: SourceModule;
   entry: Export;
 }
 
+/** The file behind a barrel that has an export, or the limit that ended the search. */
+interface Forwarding {
+  path?: string;
+  limit?: string;
+}
+
+const newResolver = (): Resolver => new Resolver();
+const newForwardings = (): Map<string, Forwarding> => new Map();
+
 /** The files around one linted file, each looked at once, as they are on disk while it is linted. */
 export class Project {
-  readonly #imports = new Map<SourceModule, Map<string, SourceModule | undefined>>();
   readonly #files = new Map<string, SourceModule | undefined>();
-  readonly #forwarded = new Map<string, FoundExport | undefined>();
-  readonly #majors = new Map<string, number | undefined>();
+  readonly #folders = new Map<SourceModule, string | undefined>();
+  readonly #subtypes = new Map<string, readonly Subtype[]>();
   readonly #ownStore = new Store();
   #run: LintRun;
   #isSaved: boolean | undefined;
@@ -35,13 +46,6 @@ export class Project {
     this.#files.set(linted.path, linted);
   }
 
-  import(from: SourceModule, specifier: string): SourceModule | undefined {
-    if (this.singleFile) return undefined;
-    const known = this.#imports.get(from) ?? this.#imports.set(from, new Map()).get(from)!;
-    if (!known.has(specifier)) known.set(specifier, this.#open(from, specifier));
-    return known.get(specifier);
-  }
-
   /**
    * A value that lasts for one run of the linter, made by the first file to ask. It may hold only what follows from
    * the disk and the settings, and should hold trees weakly. A linted text that is not on disk gets its own.
@@ -49,19 +53,96 @@ export class Project {
   shared<T>(make: () => T): T {
     if (this.#isSaved === undefined) {
       const saved = isAbsolute(this.linted.path) && this.#read(this.linted.path);
-      this.#isSaved = saved && 'text' in saved && saved.text === this.linted.text;
+      this.#isSaved = saved instanceof FileModule && saved.text === this.linted.text;
     }
     return (this.#isSaved ? this.#run.store : this.#ownStore).get(make);
   }
 
-  #open(from: SourceModule, specifier: string): SourceModule | undefined {
-    const path = isAbsolute(from.path) && !isBuiltin(specifier) ? resolveSource(from.path, specifier) : undefined;
-    return path === undefined ? undefined : this.#load(path);
+  /** The project's own file that an import names. */
+  import(from: SourceModule, specifier: string): SourceModule | undefined {
+    const resolution = this.#resolve(from, specifier);
+    if (resolution?.kind === 'file') return this.#load(resolution.path);
+    if (resolution?.problem) this.onLimit(`"${specifier}" in ${from.path} is not followed: ${resolution.problem}`);
+    return undefined;
+  }
+
+  /** What the catalog calls an import that is not the project's own. An import map may have renamed it. */
+  packageBehind(from: SourceModule, specifier: string): string {
+    const resolution = this.#resolve(from, specifier);
+    return resolution?.kind === 'package' ? resolution.specifier : plainSpecifier(specifier);
+  }
+
+  /** The major version of a package as installed for a file, when that can be read. */
+  installedMajor(from: SourceModule, specifier: string): number | undefined {
+    const folder = this.#folderOf(from);
+    const major = Number.parseInt((folder && this.#resolver.versionOf(folder, specifier)) ?? '');
+    return Number.isNaN(major) ? undefined : major;
+  }
+
+  /** Finds a module's export, through `export *` if need be. */
+  findExport(module: SourceModule, name: string): FoundExport | undefined {
+    const entry = this.#exportsOf(module)?.named.get(name);
+    if (entry) return { module, entry };
+    if (name === 'default' || name === WHOLE_MODULE || this.barrelSources(module).length === 0) return undefined;
+    const known = this.shared(newForwardings);
+    const question = `${name}\n${module.path}`;
+    if (!known.has(question)) known.set(question, this.#searchBarrels(module, name));
+    const { path, limit } = known.get(question)!;
+    if (limit) this.onLimit(limit);
+    const home = path === undefined ? undefined : this.#load(path);
+    const forwarded = home && this.#exportsOf(home)?.named.get(name);
+    return forwarded && { module: home, entry: forwarded };
+  }
+
+  barrelSources(module: SourceModule): readonly string[] {
+    return this.#exportsOf(module)?.barrels ?? [];
+  }
+
+  /**
+   * The top-level classes that implement or extend a type that `module` declares, directly or not, in its package
+   * and in the linted file's. The first question reads those packages, so it is for methods that have no body.
+   */
+  subtypesOf(module: SourceModule, typeName: string): readonly Subtype[] {
+    const question = `${typeName}\n${module.path}`;
+    if (!this.#subtypes.has(question)) {
+      const packages = new Set([module, this.linted].flatMap((each) => this.#packageOf(each) ?? []));
+      const mentioning = (name: string): string[] => [...packages].flatMap((each) => this.#filesMentioning(each, name));
+      this.#subtypes.set(
+        question,
+        findSubtypes(this, { module, name: typeName }, mentioning, (path) => this.#load(path)),
+      );
+    }
+    return this.#subtypes.get(question)!;
+  }
+
+  get #resolver(): Resolver {
+    return this.#run.store.get(newResolver);
+  }
+
+  /** Where a module's imports start from, which for a link is beside its target. Nothing if they are not followed. */
+  #folderOf(module: SourceModule): string | undefined {
+    if (this.singleFile || !isAbsolute(module.path)) return undefined;
+    if (!this.#folders.has(module)) {
+      const path = module === this.linted && existsSync(module.path) ? realpathSync.native(module.path) : module.path;
+      this.#files.set(path, module);
+      this.#folders.set(module, dirname(path));
+    }
+    return this.#folders.get(module);
+  }
+
+  #packageOf(module: SourceModule): string | undefined {
+    const folder = this.#folderOf(module);
+    return folder && (this.#resolver.configs.manifestFor(folder)?.folder ?? folder);
+  }
+
+  #resolve(from: SourceModule, specifier: string): Resolution | undefined {
+    const folder = this.#folderOf(from);
+    return folder === undefined ? undefined : this.#resolver.resolve(folder, plainSpecifier(specifier));
   }
 
   #read(path: string): FileModule | Unreadable {
     const module = loadModule(path);
-    this.#run = this.#run.seeing(path, 'stamp' in module ? module.stamp : undefined);
+    this.#run = this.#run.seeing(path, module instanceof FileModule ? module.stamp : undefined);
     return module;
   }
 
@@ -74,52 +155,28 @@ export class Project {
     return this.#files.get(path);
   }
 
-  /** Finds a module's export, through `export *` if need be. */
-  findExport(module: SourceModule, name: string): FoundExport | undefined {
-    if (!module.program) {
-      this.onLimit(`${module.path} is broken or nested too deeply`);
-      return undefined;
-    }
-    const { named, barrels } = exportsOf(module.program);
-    const entry = named.get(name);
-    if (entry) return { module, entry };
-    if (barrels.length === 0 || name === 'default') return undefined;
-    const question = `${name}\n${module.path}`;
-    if (!this.#forwarded.has(question)) this.#forwarded.set(question, this.#searchBarrels(module, name));
-    return this.#forwarded.get(question);
+  #exportsOf(module: SourceModule): ReturnType<typeof exportsOf> | undefined {
+    if (module instanceof FileModule && !module.program) this.onLimit(`${module.path} ${module.parsed.reason}`);
+    return module.program && exportsOf(module.program);
   }
 
-  barrelSources(module: SourceModule): readonly string[] {
-    return module.program ? exportsOf(module.program).barrels : [];
-  }
-
-  #searchBarrels(start: SourceModule, name: string): FoundExport | undefined {
+  #searchBarrels(start: SourceModule, name: string): Forwarding {
     const seen = new Set([start]);
     for (const barrel of seen) {
-      for (const source of this.barrelSources(barrel)) {
+      for (const source of barrel === start || mayBeBarrel(barrel) ? this.barrelSources(barrel) : []) {
         const module = this.import(barrel, source);
         if (!module || seen.has(module)) continue;
-        const entry = module.text.includes(name) && module.program && exportsOf(module.program).named.get(name);
-        if (entry) return { module, entry };
-        if (/export\s*\*|__exportStar/.test(module.text)) seen.add(module);
-        if (this.#imports.get(barrel)!.size > MAX_BARREL_FILES || seen.size > MAX_BARREL_FILES) {
-          this.onLimit(`the barrel ${start.path} leads to more than ${MAX_BARREL_FILES} files`);
-          return undefined;
-        }
+        if (module.text.includes(name) && this.#exportsOf(module)?.named.has(name)) return { path: module.path };
+        if (seen.add(module).size > MAX_BARREL_FILES)
+          return { limit: `the barrel ${start.path} leads to more than ${MAX_BARREL_FILES} files` };
       }
     }
-    return undefined;
+    return {};
   }
 
-  /** The major version of a package as installed for a file, when that can be read. */
-  installedMajor(from: SourceModule, specifier: string): number | undefined {
-    if (this.singleFile || !isAbsolute(from.path)) return undefined;
-    const question = `${specifier}\n${from.path}`;
-    if (!this.#majors.has(question)) {
-      const manifest = resolveManifest(from.path, packageNameOf(specifier));
-      const major = /"version"\s*:\s*"(\d+)\./.exec((manifest && this.#load(manifest)?.text) ?? '')?.[1];
-      this.#majors.set(question, major === undefined ? undefined : Number(major));
-    }
-    return this.#majors.get(question);
+  #filesMentioning(folder: string, name: string): readonly string[] {
+    const index = this.#run.store.get(heirIndex)(folder);
+    if (!index) this.onLimit(`${folder} has more than ${MAX_PACKAGE_FILES} files, and is not searched for subtypes`);
+    return index?.(name) ?? [];
   }
 }

@@ -217,7 +217,7 @@ describe('the debug switch', () => {
   it.each([
     ['steps', FAN_OUT, {}, /limit: a trace took more than \d+ steps/],
     ['call depth', LONG_CHAIN, {}, /limit: calls nest more than \d+ deep/],
-    ['file size', USES_IMPORT, HUGE, /limit: .*hard\.js is too large/],
+    ['file size', USES_IMPORT, HUGE, /limit: .*hard\.js is larger than \d+ bytes/],
     ['nesting', USES_IMPORT, DEEP, /limit: .*hard\.js is .*nested too deeply/],
     ['barrels', USES_IMPORT, HUGE_BARREL, /limit: the barrel .*hard\.js leads to more than \d+ files/],
   ])('tells of the limit on %s', async (_, code, files, line) => {

@@ -1,27 +1,33 @@
+import { RegExpParser, type AST } from '@eslint-community/regexpp';
+
 const MAX_BACKTRACKING = 2_000_000;
 
-/**
- * Compiles a regular expression from linted code, if no input of this length can make it run long. Repeated groups
- * and back-references are refused, and what is left is bounded by the product of its choices.
- */
-export function safeRegex(source: string, flags: string, length: number): RegExp | undefined {
-  const shape = source
-    .replace(/\\[^1-9k]/g, 'x')
-    .replace(/\[[^\]]*\]/g, 'x')
-    .replace(/\(\?(?:[:=!]|<[=!]|<\w+>)/g, '(');
-  if (/\)[*+{]|\\[1-9k]/.test(shape)) return undefined;
-  let flat = shape;
-  // Each group becomes as many two-way choices as it takes to cover its alternatives.
-  for (let group = /\(([^()]*)\)/.exec(flat); group; group = /\(([^()]*)\)/.exec(flat)) {
-    const alternatives = group[1]!.split('|');
-    flat = flat.replace(group[0], () => alternatives.join('') + '?'.repeat(Math.ceil(Math.log2(alternatives.length))));
+/** The most ways in which a part of a pattern can match at one place in a text of this length. */
+function waysOf(node: AST.Node, length: number): number {
+  if ('alternatives' in node) return node.alternatives.reduce((sum, each) => sum + waysOf(each, length), 0);
+  switch (node.type) {
+    case 'Alternative':
+      return node.elements.reduce((product, each) => product * waysOf(each, length), 1);
+    case 'Quantifier': {
+      // Beyond the least number, each round takes a character.
+      const rounds = Math.min(node.max, node.min + length);
+      const ways = (rounds - node.min + 1) * waysOf(node.element, length) ** rounds;
+      // A group may match nothing, and still goes round the least number of times.
+      return 'alternatives' in node.element ? ways * (node.min || 1) : ways;
+    }
+    case 'Backreference':
+      return Infinity;
+    default:
+      return 1;
   }
-  const count = (text: string, sign: RegExp): number => text.match(sign)?.length ?? 0;
-  const cost = (branch: string): number =>
-    (length + 1) ** (1 + count(branch, /[*+]|\{\d*,/g)) * 2 ** count(branch, /\?/g);
-  if (flat.split('|').some((branch) => cost(branch) > MAX_BACKTRACKING)) return undefined;
+}
+
+/** Compiles a regular expression from linted code, if no input of this length can make it backtrack for long. */
+export function safeRegex(source: string, flags: string, length: number): RegExp | undefined {
   try {
-    return new RegExp(source, flags);
+    const modes = { unicode: flags.includes('u'), unicodeSets: flags.includes('v') };
+    const pattern = new RegExpParser().parsePattern(source, 0, source.length, modes);
+    return (length + 1) * waysOf(pattern, length) <= MAX_BACKTRACKING ? new RegExp(source, flags) : undefined;
   } catch {
     return undefined;
   }

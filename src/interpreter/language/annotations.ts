@@ -1,12 +1,14 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { statementsOf } from '../../program/syntax/declarations.js';
-import { lastName, staticName, type Node } from '../../program/syntax/nodes.js';
+import type { TypeNode } from '../../program/syntax/declarations.js';
+import { lastName, staticName, type ClassNode, type Node } from '../../program/syntax/nodes.js';
 import { tagOn, type Tag } from '../../program/syntax/tags.js';
 import { isFromLibrary } from '../../models/external-call.js';
 import { Topic, type Run } from '../run.js';
-import { accessFrom, unknown } from '../values/create.js';
+import { isCallable, oneOf } from '../values/choices.js';
+import { accessFrom, native, unknown } from '../values/create.js';
 import type { Scope, Unknown, Value } from '../values/types.js';
-import { instantiate } from './classes.js';
+import { invoke } from './calls.js';
+import { classOf, instantiate } from './classes.js';
 import { getMember } from './members.js';
 import { lookup, moduleScope } from './scopes.js';
 
@@ -18,10 +20,18 @@ type Type = NonNullable<Unknown['type']>;
 interface Meaning {
   value?: Value;
   members?: { node: TSESTree.TypeElement; scope: Scope }[];
+  /** The named types that these members belong to, narrowest first. */
+  owners?: Owner[];
   tag?: Tag | undefined;
 }
 
+interface Owner {
+  node: TypeNode | ClassNode;
+  scope: Scope;
+}
+
 const MAX_TYPE_DEPTH = 8;
+const MAX_IMPLEMENTATIONS = 8;
 const TRANSPARENT = /^(?:Readonly|Partial|Required|Pick|Omit|NonNullable|Awaited|Promise|InstanceType|ReturnType)$/;
 
 export function typeOf(declared: Node, scope: Scope): Type | undefined {
@@ -42,18 +52,33 @@ function valueOfName(name: Node, scope: Scope): Value | undefined {
   return owner && getMember(scope.run, owner, (name as TSESTree.TSQualifiedName).right.name);
 }
 
-/** The one class that implements an interface, in the interface's file or the linted one. */
-function soleImplementation(name: string, scope: Scope): Value | undefined {
+/** Calls a method that has no body on each subtype that gives it one. Nothing if there are none, or too many. */
+function implementationsOf({ id }: TypeNode | ClassNode, method: string, scope: Scope): Value | undefined {
   const { run } = scope;
-  const found = [...new Set([scope.frame.module, run.world.project.linted])].flatMap((module) =>
-    (module.text.includes('implements') ? statementsOf(module.program!) : []).flatMap((statement) => {
-      const node = 'declaration' in statement ? statement.declaration : statement;
-      const isOne =
-        node?.type === 'ClassDeclaration' && node.implements?.some((each) => lastName(each.expression) === name);
-      return isOne && node.id ? [lookup(node.id.name, moduleScope(run, module))] : [];
-    }),
-  );
-  return found.length === 1 ? found[0] : undefined;
+  const { project } = run.world;
+  const subtypes = id ? project.subtypesOf(scope.frame.module, id.name).filter(({ node }) => !node.abstract) : [];
+  if (subtypes.length > MAX_IMPLEMENTATIONS) {
+    project.onLimit(`${id!.name} has more than ${MAX_IMPLEMENTATIONS} implementations, and none is read`);
+    return undefined;
+  }
+  const methods = subtypes.flatMap(({ module, node }) => {
+    const self = instantiate(run, classOf(node, moduleScope(run, module)), undefined, undefined);
+    const body = getMember(run, self, method);
+    return isCallable(body) ? native(run, (call) => invoke(body, { ...call, self })) : [];
+  });
+  return methods.length > 0 ? oneOf(methods) : undefined;
+}
+
+/** What the declaration of a method without a body says: its tag, or else what the subtypes of `owners` do. */
+function meaningOfSignature(node: Node, scope: Scope, owners: readonly Owner[]): Meaning {
+  const tag = tagOn(node, scope.frame.module);
+  const name = 'key' in node ? staticName(node.key, 'computed' in node && node.computed) : undefined;
+  if (tag || name === undefined) return { tag };
+  for (const owner of owners) {
+    const value = implementationsOf(owner.node, name, owner.scope);
+    if (value) return { value };
+  }
+  return {};
 }
 
 function meaningOfNamed(target: Value | undefined, of: Unknown, run: Run, depth: number): Meaning {
@@ -66,7 +91,11 @@ function meaningOfNamed(target: Value | undefined, of: Unknown, run: Run, depth:
 }
 
 function combine(meanings: Meaning[]): Meaning {
-  return meanings.find((each) => each.value) ?? { members: meanings.flatMap((each) => each.members ?? []) };
+  return {
+    ...meanings.find((each) => each.value ?? each.tag),
+    members: meanings.flatMap((each) => each.members ?? []),
+    owners: meanings.flatMap((each) => each.owners ?? []),
+  };
 }
 
 function meaningOf({ node, scope }: Type, of: Unknown, depth: number): Meaning {
@@ -88,14 +117,18 @@ function meaningOf({ node, scope }: Type, of: Unknown, depth: number): Meaning {
     case 'TSIntersectionType':
       return combine(node.types.map(within));
     case 'TSTypeAliasDeclaration':
-      return within(node.typeAnnotation);
+      return combine([{ owners: [{ node, scope }] }, within(node.typeAnnotation)]);
     case 'TSTypeLiteral':
       return { members: node.members.map((member) => ({ node: member, scope })) };
     case 'TSInterfaceDeclaration': {
       const members = node.body.body.map((member) => ({ node: member, scope }));
-      const own = combine([{ members }, ...(node.extends ?? []).map((each) => byName(each.expression))]);
-      return { ...meaningOfNamed(soleImplementation(node.id.name, scope), of, run, depth), ...own };
+      const bases = (node.extends ?? []).map((each) => byName(each.expression));
+      return combine([{ members, owners: [{ node, scope }] }, ...bases]);
     }
+    case 'TSFunctionType':
+      return { tag: tagOn(node, scope.frame.module) };
+    case 'TSAbstractMethodDefinition':
+      return meaningOfSignature(node, scope, [{ node: node.parent.parent, scope }]);
     default:
       return {};
   }
@@ -104,12 +137,15 @@ function meaningOf({ node, scope }: Type, of: Unknown, depth: number): Meaning {
 function meaningOfMember(value: Unknown, run: Run): Meaning {
   const owner = value.parts[0];
   if (value.member === undefined || owner?.kind !== 'unknown') return {};
-  const { value: known, members } = describe(owner, run);
+  const { value: known, members, owners = [] } = describe(owner, run);
   const member = members?.find(({ node }) => 'key' in node && staticName(node.key, node.computed) === value.member);
-  const tag = member && tagOn(member.node, member.scope.frame.module.text);
+  const tag = member && tagOn(member.node, member.scope.frame.module);
   if (tag) return { tag };
   if (known) return { value: getMember(run, known, value.member) };
-  const type = member && typeOf(member.node, member.scope);
+  if (!member) return {};
+  const type = typeOf(member.node, member.scope);
+  const isMethod = member.node.type === 'TSMethodSignature' || type?.node.type === 'TSFunctionType';
+  if (isMethod) return meaningOfSignature(member.node, member.scope, owners);
   return type ? meaningOf(type, value, 0) : {};
 }
 

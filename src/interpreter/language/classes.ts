@@ -24,12 +24,18 @@ import { execute } from './statements.js';
 
 /** Constructors are not run. Each field is worked out, on first use, from the statements that set it. */
 
-type Member = TSESTree.MethodDefinition | TSESTree.PropertyDefinition | TSESTree.TSParameterProperty;
+type Member =
+  | TSESTree.TSAbstractMethodDefinition
+  | TSESTree.MethodDefinition
+  | TSESTree.PropertyDefinition
+  | TSESTree.TSParameterProperty;
 const MAX_ANCESTORS = 10;
 
 const membersOf = perNode((node: ClassNode): ReadonlyMap<string, Member> => {
   const members = new Map<string, Member>();
   for (const member of node.body.body) {
+    if (member.type === 'TSAbstractMethodDefinition' && member.kind === 'method')
+      members.set(`${staticName(member.key, member.computed)}`, member);
     if (member.type !== 'MethodDefinition' && member.type !== 'PropertyDefinition') continue;
     if (member.type === 'MethodDefinition' && (member.kind === 'set' || !member.value.body)) continue;
     members.set(`${member.static ? 'static ' : ''}${staticName(member.key, member.computed)}`, member);
@@ -180,6 +186,8 @@ export function inheritedMember(
     }
     const member = membersOf(of.node).get(name);
     if (member?.type === 'MethodDefinition') return methodValue(member, of, self);
+    if (member?.type === 'TSAbstractMethodDefinition')
+      return named(run, `this.${name}`, Origin.Opaque, { node: member, scope: of.scope });
     const body = constructorOf(of.node)?.body;
     const isSet = body && (setupsIn(body).has(`this.${name}`) || settingMethodCalls(of.node, name).length > 0);
     if (!member && !isSet) continue;

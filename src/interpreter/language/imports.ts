@@ -1,5 +1,6 @@
 import { exportsOf } from '../../program/exports.js';
 import type { SourceModule } from '../../program/source-module.js';
+import { plainSpecifier } from '../../program/specifiers.js';
 import { WHOLE_MODULE } from '../../program/syntax/declarations.js';
 import { Topic, type Run } from '../run.js';
 import { accessFrom, hash, lazyCell, mix, unknown } from '../values/create.js';
@@ -47,7 +48,7 @@ export function exportedValue(run: Run, module: SourceModule, name: string): Val
   const whole = findExport(run, module, WHOLE_MODULE);
   if (whole) return name === 'default' ? whole : getMember(run, whole, name);
   // CommonJS has its exports as its default.
-  if (name === 'default' && /\bexports\./.test(module.text) && module.program) return namespaceOf(module);
+  if (name === 'default' && module.program && exportsOf(module.program).isCommonJs) return namespaceOf(module);
   // A name that the file passes on from a package, with `export *`.
   const source = run.world.project
     .barrelSources(module)
@@ -55,12 +56,19 @@ export function exportedValue(run: Run, module: SourceModule, name: string): Val
   return external(source ?? module.path, name);
 }
 
-export function importValue(run: Run, from: SourceModule, source: string, imported: string): Value {
+/** The file behind an import, or else the name under which the catalog knows it. */
+function sourceOf(run: Run, from: SourceModule, written: string, imported: string): SourceModule | string {
   const { catalog, project } = run.world;
-  const module = catalog.describes(source, imported) ? undefined : project.import(from, source);
-  if (!module) return external(source, imported === WHOLE_MODULE ? 'default' : imported);
+  const source = plainSpecifier(written);
+  if (catalog.describes(source, imported)) return source;
+  return project.import(from, source) ?? project.packageBehind(from, source);
+}
+
+export function importValue(run: Run, from: SourceModule, source: string, imported: string): Value {
+  const module = sourceOf(run, from, source, imported);
+  if (typeof module === 'string') return external(module, imported === WHOLE_MODULE ? 'default' : imported);
   if (imported !== WHOLE_MODULE) return exportedValue(run, module, imported);
-  const exports = /module\.exports|export\s*=/.test(module.text) && module.program && exportsOf(module.program);
+  const exports = module.program && exportsOf(module.program);
   // Names that are added to `module.exports` later are found through the namespace.
   return (
     (exports && exports.named.size + exports.barrels.length === 1 && findExport(run, module, WHOLE_MODULE)) ||

@@ -1,4 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
+import { plainSpecifier } from '../specifiers.js';
 import { boundNames, isFunction, perNode, staticName, type ClassNode, type FunctionNode, type Node } from './nodes.js';
 
 export type TypeNode = TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration;
@@ -15,9 +16,13 @@ type Declarations = Map<string, Declaration>;
 /** The name under which a module as a whole is imported. */
 export const WHOLE_MODULE = '*';
 
+const isScript = (node: { type: string }): node is TSESTree.BlockStatement => node.type === 'SvelteScriptElement';
+
 export function statementsOf(node: Node): readonly Node[] {
   switch (node.type) {
     case 'Program':
+      // Svelte's parser puts the statements in an element for each `<script>`.
+      return node.body.some(isScript) ? node.body.flatMap((each) => (isScript(each) ? each.body : [])) : node.body;
     case 'BlockStatement':
     case 'StaticBlock':
     case 'TSModuleBlock':
@@ -83,7 +88,11 @@ function declare(statement: Node | null, into: Declarations): void {
       return;
     case 'ImportDeclaration':
       for (const each of statement.specifiers) {
-        into.set(each.local.name, { kind: 'import', source: statement.source.value, imported: importedName(each) });
+        into.set(each.local.name, {
+          kind: 'import',
+          source: plainSpecifier(statement.source.value),
+          imported: importedName(each),
+        });
       }
       return;
     case 'TSImportEqualsDeclaration':

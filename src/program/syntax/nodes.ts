@@ -27,6 +27,8 @@ export function isLoop(node: Node): node is LoopNode {
   return LOOPS.has(node.type);
 }
 
+const FLOW_CASTS = new Set(['TypeCastExpression', 'AsExpression', 'AsConstExpression']);
+
 /** The expression inside a cast, a `!` or an optional chain, none of which change its value. */
 export function wrappedBy(node: Node): Node | undefined {
   switch (node.type) {
@@ -38,7 +40,7 @@ export function wrappedBy(node: Node): Node | undefined {
     case 'ChainExpression':
       return node.expression;
     default:
-      return undefined;
+      return FLOW_CASTS.has(node.type) ? (node as { expression?: Node }).expression : undefined;
   }
 }
 

@@ -7,12 +7,19 @@ function childrenAt(node: Node, key: string): Child | Child[] {
   return (node as unknown as Record<string, Child | Child[]>)[key];
 }
 
+/** Where the children are, in a node that only another parser makes: Flow's, Vue's or Svelte's. */
+function foreignKeysOf(node: Node): string[] {
+  return Object.keys(node).filter(
+    (key) => key !== 'parent' && typeof [childrenAt(node, key)].flat()[0]?.type === 'string',
+  );
+}
+
 /** Visits a tree in source order, without recursion. Returning `false` skips a node's children. */
 export function walk(root: Node, visit: (node: Node) => boolean | void): void {
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (visit(node) === false) continue;
-    const keys = visitorKeys[node.type] ?? [];
+    const keys = visitorKeys[node.type] ?? foreignKeysOf(node);
     for (let k = keys.length - 1; k >= 0; k--) {
       const child = childrenAt(node, keys[k]!);
       if (!Array.isArray(child)) {
