@@ -2,7 +2,7 @@ import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import { exportsOf } from '../program/exports.js';
 import type { SourceModule } from '../program/source-module.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { declarationsIn } from '../program/syntax/declarations.js';
+import { declarationsIn, isComponent } from '../program/syntax/declarations.js';
 import { enclosing, functionName, withCasts } from '../program/syntax/functions.js';
 import {
   contains,
@@ -133,7 +133,7 @@ export class Inventory {
     }
     const isDeclared = fn.type === 'FunctionDeclaration' || parent?.type === 'VariableDeclarator';
     const name = functionName(fn);
-    return isDeclared && name !== undefined && !this.isExported(name);
+    return isDeclared && name !== undefined && !this.isExported(name) && !isComponent(this.module.program!);
   }
 
   /** The source that a top-level name is imported or required from. */

@@ -2,7 +2,7 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { GLOBALS } from '../../knowledge/libraries/generators.js';
 import { LOGGER } from '../../knowledge/vocabulary.js';
 import type { SourceModule } from '../../program/source-module.js';
-import { declarationsIn, type Declaration } from '../../program/syntax/declarations.js';
+import { declarationsIn, isComponent, type Declaration } from '../../program/syntax/declarations.js';
 import { assignmentsIn } from '../../program/syntax/mutations.js';
 import { boundNames, contains, type Node } from '../../program/syntax/nodes.js';
 import { Topic, type Run } from '../run.js';
@@ -46,7 +46,8 @@ function withOtherAssignments(name: string, variable: Cell, scope: Scope, seen: 
 function initialValue({ init, id, parent }: TSESTree.VariableDeclarator, scope: Scope): Value {
   const isItem = scope.node.type === 'ForOfStatement' || scope.node.type === 'ForInStatement';
   if (init) return annotated(evaluate(init, scope), id, scope);
-  return isItem || parent?.declare ? named(scope.run, boundNames(id)[0] ?? '', Origin.Input) : UNDEFINED;
+  const isProp = parent.parent.type === 'ExportNamedDeclaration' && isComponent(scope.frame.module.program!);
+  return isItem || isProp || parent.declare ? named(scope.run, boundNames(id)[0] ?? '', Origin.Input) : UNDEFINED;
 }
 
 function compute(name: string, declaration: Declaration, scope: Scope, variable: Cell): void {

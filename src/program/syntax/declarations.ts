@@ -18,6 +18,10 @@ export const WHOLE_MODULE = '*';
 
 const isScript = (node: { type: string }): node is TSESTree.BlockStatement => node.type === 'SvelteScriptElement';
 
+/** Whether a file is a Vue or Svelte component, whose markup uses the top-level names of its script. */
+export const isComponent = (program: TSESTree.Program): boolean =>
+  'templateBody' in program || program.body.some(isScript);
+
 export function statementsOf(node: Node): readonly Node[] {
   switch (node.type) {
     case 'Program':
