@@ -1,6 +1,11 @@
+import { join } from 'node:path';
+import { Linter } from 'eslint';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import plugin from '../../src/index.js';
+import { configFor, parsed, ruleOf } from '../support/lint.js';
 import { project } from '../support/project.js';
-import { persist, UNCHECKED } from './sources.js';
+import { FRESH_KEY, persist, POST, UNCHECKED } from './sources.js';
 
 /** The wrapper takes a mode, and asks another file whether to give up. */
 const WRAPPER = `import { isFinal } from './policy';
@@ -98,5 +103,60 @@ describe('a wrapper that was found to spare writes', () => {
     expect(await reports('a.ts')).toEqual([]);
     write('policy.ts', policy('false'));
     expect(await reports('a.ts')).toEqual([`a.ts:2 ${UNCHECKED}`]);
+  });
+});
+
+describe.each(['recommended', 'strict'])('a project under %s', (preset) => {
+  const STRIPE = `import Stripe from 'stripe'; const stripe = new Stripe('k');`;
+  const charge = (key) => `stripe.charges.create(body, { idempotencyKey: ${key} })`;
+  const using = (args, head = '') => calling(args, head).replace('./wrapper', './lib');
+  const FILES = {
+    'wrapper.ts': WRAPPER,
+    'policy.ts': policy(`mode === 'careful' && error.status !== 429`),
+    'lib/index.ts': `export * from '../policy';\nexport * from '../wrapper';`,
+    'port.ts': 'export interface Desk { handle(body: string): Promise<unknown> }',
+    'web.ts': `import { Desk } from './port'; export class Web implements Desk { handle(body) { return ${POST}; } }`,
+    'careful.ts': using(`() => ${POST}, 'careful'`),
+    'eager.ts': using(`() => ${POST}`),
+    'injected.ts': using('() => desk.handle(body)', `import { Desk } from './port'; declare const desk: Desk;`),
+    'stable.ts': using(`() => ${charge('body.id')}`, STRIPE),
+    'fresh.ts': using(`() => ${charge('crypto.randomUUID()')}`, STRIPE),
+    'constant.ts': `${STRIPE} export const pay = (body) => ${charge(`'pay'`)};`,
+    'tool.ts': `import { tool } from 'ai'; ${STRIPE}
+      export const pay = tool({ inputSchema, execute: ({ body }) => ${charge('crypto.randomUUID()')} });`,
+    'collapse.ts': `import { tool } from 'ai'; ${STRIPE}
+      export const pay = tool({ inputSchema, execute: async ({ body }) => {
+        try { return await stripe.charges.create(body); } catch { return 'The payment failed. Try again.'; } } });`,
+  };
+  const NAMES = Object.keys(FILES);
+
+  /** Each call has files of its own, so that it starts with nothing known. */
+  function reportsOf(names, rules = {}) {
+    const { root } = project({ 'package.json': '{}', ...FILES });
+    const [linter, config] = [new Linter({ cwd: root }), [...configFor({ preset }), { rules }]];
+    const reportsIn = (name) =>
+      parsed(linter.verify(FILES[name], config, join(root, name))).map(
+        (each) => `${ruleOf(each)} ${name}:${each.line}:${each.column} ${each.message}`,
+      );
+    return names.flatMap(reportsIn).toSorted();
+  }
+
+  it('gets the same reports in any order of its files', () => {
+    const expected = NAMES.flatMap((name) => reportsOf([name])).toSorted();
+    for (const start of [`${UNCHECKED} eager.ts`, `${UNCHECKED} injected.ts`, `${FRESH_KEY} fresh.ts`])
+      expect(expected).toContainEqual(expect.stringContaining(start));
+    const shuffled = fc.shuffledSubarray(NAMES, { minLength: NAMES.length });
+    fc.assert(
+      fc.property(shuffled, (names) => void expect(reportsOf(names)).toEqual(expected)),
+      { numRuns: 8 },
+    );
+  });
+
+  it('gets the same reports from each rule alone', () => {
+    const rules = Object.keys(plugin.configs[preset].rules);
+    const only = (rule) => Object.fromEntries(rules.filter((each) => each !== rule).map((each) => [each, 'off']));
+    const together = reportsOf(NAMES);
+    expect(new Set(together.map((report) => report.split(' ')[0])).size).toBeGreaterThan(3);
+    expect(rules.flatMap((rule) => reportsOf(NAMES, only(rule))).toSorted()).toEqual(together);
   });
 });

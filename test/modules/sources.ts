@@ -1,3 +1,5 @@
+import { vi } from 'vitest';
+
 export const UNCHECKED = 'no-retry-without-reconciler';
 export const FRESH_KEY = 'no-fresh-key-in-retry';
 
@@ -22,3 +24,14 @@ export const caller = (head, helper = 'persist') => `${head}
 const open = (body) => ${helper}(() => ${POST});`;
 
 export const importing = (source) => caller(`import { persist } from '${source}';`);
+
+/** What is written to the standard error while a lint runs. */
+export async function debugOutput(lint) {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  try {
+    await lint();
+    return write.mock.calls.map(([text]) => text).join('');
+  } finally {
+    write.mockRestore();
+  }
+}
