@@ -22,6 +22,7 @@ judged by its calls' HTTP methods, keys and names. You can describe it in the [s
 - A write is listed with what a repeat costs (money, a message, a record, a queue entry or a database row) and where
   its key goes. \`<key name>\` is any spelling of an idempotency key.
 - A call that is safe to repeat is so only at a stable address: an id made inside the attempt is a fresh key.
+- _Checked against_ gives the version of the first package whose source or types the entry was compared with.
 - A filter that is _not awaited_ always retries when it is \`async\`.
 - _By version_ marks a library whose installed major version decides. When none can be read, only what holds for all
   versions is reported. The exception is p-retry around \`fetch\`: a network failure is taken to be retried, as it is from
@@ -50,17 +51,23 @@ function properties(slots) {
   return list(names.filter(Boolean).map((name) => code(name.replace('@key', '<key name>'))));
 }
 
-function describeCondition({ needs, saying }) {
-  const condition = needs && properties([needs]);
-  return condition ? `, with ${saying ? 'some values of ' : ''}${condition}` : '';
+function describeCondition({ needs, saying, accumulatesIn, abi }) {
+  if (accumulatesIn) return ', with SQL that adds to a column';
+  if (abi) return `, if the ABI says that it ${abi.changesState ? 'changes state' : 'only reads'}`;
+  if (!needs) return saying ? `, if its name matches ${code(String(saying).replaceAll('|', '\\|'))}` : '';
+  const condition = properties([needs].flat());
+  if (!condition) return saying ? ', with some arguments' : '';
+  return `, with ${saying ? 'some values of ' : ''}${condition}`;
 }
+
+const SECONDS = { harmless: ' (a second one is harmless)', unknown: ' (a second one may be refused)' };
 
 function describeWrite(row) {
   const { effect, stake = 'record', key } = row;
   if (BY_TEXT[effect]) return BY_TEXT[effect];
   const place = key && (key === 'by name' ? code('<key name>') : properties(key) || 'an argument');
   if (effect === 'keyed') return `Only when given a key in ${place}`;
-  return `${STAKES[stake]}${describeCondition(row)}, ${place ? `key in ${place}` : 'no key'}`;
+  return `${STAKES[stake]}${describeCondition(row)}, ${place ? `key in ${place}` : 'no key'}${SECONDS[row.second] ?? ''}`;
 }
 
 /** One line for all the rows that have the same label. */
@@ -140,6 +147,11 @@ const COLUMNS = {
   'Cure for a fresh key': (all) => lines(all('jobs').map(({ cure }) => cure)),
   Writes: (all) => grouped(all('calls').filter(isWrite), describeWrite, (label, names) => `${label}: ${names}`),
   'Safe to repeat': (all) => withConditions(all('calls').filter((row) => !isWrite(row))),
+  'No ambiguous failure': (all) =>
+    lines([
+      all('failures').some(({ inProcess }) => inProcess) && 'It runs inside the program',
+      all('failuresWhen').some(({ failures }) => failures.inProcess) && 'Over SQLite or PGlite',
+    ]),
   'Resends writes': (all) =>
     lines([
       ...all('clientRetries').map((retry) => describeResending(retry)),
@@ -153,7 +165,8 @@ function describeName(name, all) {
   const sources = all('packages').map((source) => (source === GLOBALS ? 'globals' : code(source)));
   const rows = [...all('wrappers'), ...all('clientRetries'), ...all('http').flatMap(({ hooks = [] }) => hooks)];
   const title = sources.includes(code(name)) ? '' : `**${name}**`;
-  return lines([title, list(sources), rows.some(({ majors }) => majors) && '_By version_']);
+  const checked = all('checked').length > 0 && `Checked against ${list(all('checked'))}`;
+  return lines([title, list(sources), checked, rows.some(({ majors }) => majors) && '_By version_']);
 }
 
 /** One library, which may have several entries in the catalog. */

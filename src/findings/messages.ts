@@ -1,4 +1,5 @@
 import { describeSample } from '../knowledge/failures.js';
+import { describeSlot } from '../knowledge/patterns.js';
 import type { Stake } from '../knowledge/types.js';
 import { textOf } from '../program/source-module.js';
 import { contains, type Node } from '../program/syntax/nodes.js';
@@ -91,8 +92,8 @@ export function describeKeySource(file: LintedFile, { site, first, second }: Rep
 /** Never advises a key for an API that has none. */
 export function keyOr(write: Effect, otherwise: string, which = 'that is the same for every attempt'): string {
   if (write.takesKey === false) return otherwise[0]!.toUpperCase() + otherwise.slice(1);
-  return write.takesKey
-    ? `Send an idempotency key ${which}, or ${otherwise}`
+  return write.keySlot
+    ? `Set ${describeSlot(write.keySlot)} to a key ${which}, or ${otherwise}`
     : `If the API takes an idempotency key, send one ${which}; otherwise ${otherwise}`;
 }
 

@@ -1,5 +1,5 @@
 import type { Sample } from '../knowledge/failures.js';
-import type { ClientRetry, JobEngine, Stake } from '../knowledge/types.js';
+import type { ClientRetry, JobEngine, Slot, Stake } from '../knowledge/types.js';
 import type { Node } from '../program/syntax/nodes.js';
 import type { Path } from './path.js';
 import type { Place, Value } from './values/types.js';
@@ -63,6 +63,8 @@ export interface Description {
   readonly key?: Key;
   /** Whether the API takes a key; undefined when that is not known. */
   readonly takesKey?: boolean;
+  /** Where the API takes it. */
+  readonly keySlot?: Slot | undefined;
   /** Something that cannot be read may hold a key, or a field may serve as one. */
   readonly mayHaveKey?: boolean;
   /** It may well only prepare another write, change what exists, or be refused the second time. */

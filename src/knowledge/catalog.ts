@@ -81,6 +81,13 @@ export function fits({ builder, match }: CallRow, path: string): boolean {
   return builder ? matchesInChain(match, path) : matches(match, path);
 }
 
+const GENERATED = new Map(
+  LIBRARIES.flatMap(({ generatedExport: name, packages }) => (name ? [[name, packages[0]!]] : [])),
+);
+
+/** The package that an export of this name belongs to, wherever in the project it was generated. */
+export const packageGenerating = (name: string): string | undefined => GENERATED.get(name);
+
 const ROWS_BY_SHAPE = LIBRARIES.flatMap((library) => library.shapes?.map((row) => ({ library, row })) ?? []);
 
 /** The rows that know a client by the form of its calls, whatever it was imported from, and that fit a path. */

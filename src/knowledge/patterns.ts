@@ -1,5 +1,5 @@
 import { perText } from './per-text.js';
-import type { Pattern } from './types.js';
+import type { Pattern, Slot } from './types.js';
 
 const TRANSLATION: Readonly<Record<string, string>> = {
   '{': '(?:',
@@ -32,3 +32,13 @@ function spellOut(pattern: Pattern): readonly string[] {
 
 /** Every text that a pattern's choices stand for. */
 export const expand = perText(spellOut);
+
+/** A slot in words, by its first choice: "`task.name`", "`idempotencyKey` in argument 2". */
+export function describeSlot(slot: Slot): string {
+  const [first = '', ...rest] = expand(slot)[0]!.replace(/^.*:/, '').split('.');
+  const argument = first === '-1' ? 'the last argument' : `argument ${Number(first) + 1}`;
+  const names = rest.filter((name) => name !== '*').join('.');
+  const path = names.replace(/headers\.@key$/, "headers['Idempotency-Key']").replace('@key', 'idempotencyKey');
+  if (path === '') return argument;
+  return first === '0' ? `\`${path}\`` : `\`${path}\` in ${argument}`;
+}

@@ -15,7 +15,17 @@ export type Slot = string;
 /** What a repeat of the write costs. Queues and the program's own database are weaker evidence. */
 export type Stake = 'money' | 'message' | 'record' | 'queue' | 'database';
 
-export interface CallRow {
+export interface Condition {
+  /** It holds only when the call fills this slot, or each of several. */
+  needs?: Slot | readonly Slot[];
+  /**
+   * And only when the text there says this: the texts of several are joined by a space, and what a call made goes by
+   * that call's name. Without `needs`, it is asked of the method's name.
+   */
+  saying?: RegExp;
+}
+
+export interface CallRow extends Condition {
   match: Pattern;
   /**
    * `keyed` counts as a write only when it is given a key. A `claim` succeeds for the first caller only, so its
@@ -30,18 +40,20 @@ export interface CallRow {
   second?: 'piles' | 'harmless' | 'unknown';
   /** Where the key goes; for a call that converges, its address. Absent when the API takes no key. */
   key?: readonly Slot[] | 'by name';
-  /** The row applies only when the call fills this slot. */
-  needs?: Slot;
-  /** And only when the text in that slot says this. */
-  saying?: RegExp;
+  /** The row applies only when the object in this slot sets a column to SQL that adds to that column. */
+  accumulatesIn?: Slot;
+  /** The row applies only when the contract's ABI in this slot says that the method changes state, or that it does not. */
+  abi?: { at: Slot; changesState: boolean };
+  /** Where the SQL is, if not in the call's first argument. */
+  text?: Slot;
   /** The slot holds the name of the operation, which decides whether it writes. */
   namedBy?: Slot;
   /** A query builder: it runs when awaited, and `match` may stand anywhere in its chain. */
   builder?: true;
   /** The library makes a constant key unique to the current run. */
   keyIsScoped?: true;
-  /** The argument counts once however often it is sent, unless this constructor builds it anew for each attempt. */
-  builtBy?: string;
+  /** The argument counts once however often it is sent, unless one of these calls builds it anew for each attempt. */
+  builtBy?: Pattern;
   /** The library writes an id into its first argument, so sending the same object again is refused. */
   marksArgument?: true;
 }
@@ -69,6 +81,8 @@ export interface Failures {
   lowerCasesMethod?: true;
   /** False where there is no 5xx, as with a database driver. */
   answersOverHttp?: false;
+  /** It runs inside the program, as an embedded database does, so a write that fails has not happened. */
+  inProcess?: true;
   /** What a successful call resolves with, as far as it is known. */
   success?: { readonly [name: string]: Data };
 }
@@ -240,9 +254,17 @@ export interface Library {
   calls?: readonly CallRow[];
   /** Rows that also apply when the receiver's library cannot be told. */
   shapes?: readonly CallRow[];
+  /** An export that the library generates into the project, and that is the library's wherever it is imported from. */
+  generatedExport?: string;
+  /** Where a database call names its table. */
+  table?: readonly Slot[];
+  /** Calls that run a function with a handle whose writes are rolled back when the function fails. */
+  transactions?: Pattern;
   /** Calls are made as `client.send(new XCommand(input))`. */
   commands?: true;
   failures?: Failures;
+  /** How it fails instead when it is set up or called in some way. */
+  failuresWhen?: Condition & { failures: Failures };
   http?: HttpClient;
   clientRetries?: readonly ClientRetry[];
   standingRetries?: readonly StandingRetry[];

@@ -25,7 +25,7 @@ import { describeByName, describeLookup, describeWrite } from './by-name.js';
 import { callBehind, externalCall, findRow, isFromLibrary, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
 import { findRequest, guessRequest } from './requests.js';
-import { describeByRow, matchAmong, matchByShape, type Match } from './rows.js';
+import { describeByRow, failuresOf, matchAmong, matchByShape, type Match } from './rows.js';
 
 /** Decides what a call of unread code does. The best evidence is asked first, and names last. */
 
@@ -104,7 +104,7 @@ function performRow(callee: Value, call: ExternalCall, match: Match): Value {
   const description = describeByRow(call, match);
   if (description?.kind === 'write' && description.stake !== 'database' && needsDetails(call))
     demandEnvelope(call.run, call.args);
-  const circumstances = { failures: match.library.failures, open: !match.library.failures };
+  const circumstances = { failures: failuresOf(call, match.library), open: !match.library.failures };
   return description ? perform(description, call, circumstances, accessAfter(callee, call)) : resultOf(callee, call);
 }
 

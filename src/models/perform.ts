@@ -70,7 +70,8 @@ export function perform(description: Description, call: Call, circumstances: Cir
       ? promise(run, answerOf(run, result, circumstances))
       : result;
   };
-  const conclude = (): Value => (scenario.sample ? failedCall(run, scenario.sample, circumstances) : succeed());
+  const sample = description.kind === 'write' && circumstances.failures?.inProcess ? undefined : scenario.sample;
+  const conclude = (): Value => (sample ? failedCall(run, sample, circumstances) : succeed());
   if (run.detached || !run.state || description.payload.some(asksForDryRun)) return succeed();
 
   if (description.key && needsDetails(call)) demand(run, description.key.value);

@@ -1,12 +1,16 @@
 import { fits, shapesFitting } from '../knowledge/catalog.js';
+import { matches } from '../knowledge/patterns.js';
 import { effectOfGraphql, effectOfSql, insertedColumns, mutationIn } from '../knowledge/protocols.js';
-import type { CallRow, Library } from '../knowledge/types.js';
+import type { CallRow, Failures, Library } from '../knowledge/types.js';
 import { stakeOfName, wordsOf } from '../knowledge/vocabulary.js';
+import { lastName } from '../program/syntax/nodes.js';
 import type { Description, Key } from '../interpreter/trace.js';
-import { optionsOf, truthOf } from '../interpreter/values/choices.js';
+import { optionsOf } from '../interpreter/values/choices.js';
+import { mix } from '../interpreter/values/create.js';
 import { demand, demandComputed } from '../interpreter/values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
+import { accumulates, holds, isDeclared } from './conditions.js';
 import { callsIn, readSlot, valuesIn, type ExternalCall } from './external-call.js';
 import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
 
@@ -17,18 +21,21 @@ export interface Match {
   readonly row: CallRow;
 }
 
-function textOf(call: ExternalCall): string {
-  const texts = valuesIn(call, ['0', '0.{text,sql,query,mutation,document}']).flatMap(optionsOf).map(textWithHoles);
-  return texts.find((text) => text.length > 1) ?? '';
+function textOf(call: ExternalCall, { text }: CallRow): string {
+  const slots = text === undefined ? ['0', '0.{text,sql,query,mutation,document}'] : [text];
+  const texts = valuesIn(call, slots).flatMap(optionsOf).map(textWithHoles);
+  return texts.find((each) => each.length > 1) ?? '';
 }
 
 function applies(row: CallRow, call: ExternalCall): boolean {
   if (row.builder && !call.awaited) return false;
-  if (row.effect === 'sql') return effectOfSql(textOf(call)) !== undefined;
-  if (row.needs === undefined) return true;
-  return valuesIn(call, [row.needs]).some(
-    (value) => truthOf(value) !== false && (row.saying?.test(textWithHoles(value)) ?? true),
-  );
+  if (row.effect === 'sql') return effectOfSql(textOf(call, row)) !== undefined;
+  if (row.accumulatesIn !== undefined) return accumulates(call, row.accumulatesIn);
+  return row.abi ? isDeclared(call, row.abi) : holds(row, call);
+}
+
+export function failuresOf(call: ExternalCall, { failures, failuresWhen }: Library): Failures | undefined {
+  return failuresWhen && holds(failuresWhen, call) ? failuresWhen.failures : failures;
 }
 
 export function matchAmong(libraries: readonly Library[], call: ExternalCall, path: string): Match | undefined {
@@ -43,12 +50,26 @@ export function matchByShape(call: ExternalCall, path: string): Match | undefine
   return shapesFitting(path).find(({ row }) => applies(row, call));
 }
 
-export function labelOf(name: string): string {
+export function labelOf(name: string, length = 2): string {
   return name
     .replace(/^this\./, '')
     .split('.')
-    .slice(-2)
+    .slice(-length)
     .join('.');
+}
+
+/** The start of the SQL statement that writes. */
+function statementIn(sql: string): string | undefined {
+  const [, verb, table] = /\b(insert\s+into|update)\s+([\w."`]+)/i.exec(sql) ?? [];
+  return table && `${verb!.toLowerCase()} ${table.replace(/["`]/g, '')}`;
+}
+
+/** A database write goes by its table: `insert into orders`, or `prisma.order.create` where the call names it. */
+function labelOfDatabaseWrite(call: ExternalCall, { library, row }: Match): string {
+  const statement = row.effect === 'sql' ? statementIn(textOf(call, row)) : undefined;
+  const [found] = library.table?.flatMap((slot) => readSlot(call, slot)) ?? [];
+  const table = found && (stringOf(found.value) ?? (found.place && lastName(found.place.node)));
+  return statement ?? (table ? `${row.key ? 'insert into' : 'update'} ${table}` : labelOf(call.name, 3));
 }
 
 /** The arguments that say what a call does: its own, or for a builder those of its whole chain. */
@@ -59,9 +80,9 @@ function argumentsOf(call: ExternalCall, { builder }: CallRow): readonly Value[]
   return args;
 }
 
-function keyOfSql(call: ExternalCall): Key | undefined {
+function keyOfSql(call: ExternalCall, columns: readonly string[]): Key | undefined {
   const { catalog } = call.run.world;
-  const index = insertedColumns(textOf(call)).findIndex((column) => column === 'id' || catalog.isKeyName(column));
+  const index = columns.findIndex((column) => column === 'id' || catalog.isKeyName(column));
   if (index < 0) return undefined;
   // Which value fills the column is not worked out, so the row counts as keyed by the values that stay the same.
   const [steady = call.args[0]!] = atomsIn(call.args).values();
@@ -69,19 +90,30 @@ function keyOfSql(call: ExternalCall): Key | undefined {
   return bound ?? { value: steady, place: undefined };
 }
 
-function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'takesKey' | 'mayHaveKey'> {
-  if (row.effect === 'sql') return { key: keyOfSql(call) };
+function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'takesKey' | 'keySlot' | 'mayHaveKey'> {
+  if (row.effect === 'sql') {
+    const text = textOf(call, row);
+    const takesKey = /\binsert\s+into\b/i.test(text);
+    return { key: keyOfSql(call, insertedColumns(text)), takesKey, keySlot: takesKey ? '0.id' : undefined };
+  }
   if (row.effect === 'graphql') return { key: findNamedKey(call.run, call.args) };
   if (row.key === 'by name') return { key: findKeyAmongArguments(call) };
-  const found = row.key?.flatMap((slot) => readSlot(call, slot)) ?? [];
+  // Where options come last and may be left out, an argument that cannot be read is more likely data.
+  const found =
+    row.key?.flatMap((slot) => readSlot(call, slot).filter(({ hidden }) => !hidden || !slot.startsWith('-1'))) ?? [];
   const mayHaveKey = row.stake !== 'database' && found.some(({ hidden }) => hidden);
-  return { key: found.find(({ hidden }) => !hidden), takesKey: row.key !== undefined, mayHaveKey };
+  return {
+    key: found.find(({ hidden }) => !hidden),
+    takesKey: row.key !== undefined,
+    keySlot: row.key?.[0],
+    mayHaveKey,
+  };
 }
 
 function effectOf(call: ExternalCall, row: CallRow): CallRow['effect'] {
-  if (row.effect === 'sql') return effectOfSql(textOf(call))!;
+  if (row.effect === 'sql') return effectOfSql(textOf(call, row))!;
   if (row.effect === 'graphql')
-    return effectOfGraphql(textOf(call)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
+    return effectOfGraphql(textOf(call, row)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
   if (row.namedBy === undefined) return row.effect;
   const operation = wordsOf(stringOf(valuesIn(call, [row.namedBy])[0]) ?? '');
   return stakeOfName(operation.join('_')) ? 'write' : 'keyed';
@@ -92,21 +124,19 @@ function identityOf(call: ExternalCall, { builtBy, marksArgument }: CallRow): nu
   const [sent] = call.args;
   if (marksArgument) return sent?.kind === 'object' ? sent.original : sent?.id;
   if (builtBy === undefined) return undefined;
-  const built = collect(
-    call.args,
-    (each) => each.kind === 'unknown' && callsIn(each.access?.calls).find(({ name }) => name === builtBy),
-  );
-  return built[0]?.serial ?? 0;
+  const made = collect(call.args, (each) => each.kind === 'unknown' && callsIn(each.access?.calls)).flat();
+  return made.reduce((id, { name, serial = 0 }) => (matches(builtBy, name) ? mix(id, serial) : id), 0);
 }
 
 /** Undefined when the call neither writes nor looks anything up. */
-export function describeByRow(call: ExternalCall, { library, row }: Match): Description | undefined {
+export function describeByRow(call: ExternalCall, match: Match): Description | undefined {
+  const { library, row } = match;
   const effect = effectOf(call, row);
   const args = argumentsOf(call, row);
   const isText = row.effect === 'sql' || row.effect === 'graphql';
   const common = {
     label: labelOf(call.name),
-    resource: `${call.name} ${isText ? textOf(call) : row.builder ? args.map((arg) => stringOf(arg) ?? '').join(' ') : ''}`,
+    resource: `${call.name} ${isText ? textOf(call, row) : row.builder ? args.map((arg) => stringOf(arg) ?? '').join(' ') : ''}`,
     evidence: call.run.world.catalog.isTaught(library) ? 'declared' : 'catalog',
     stake:
       row.stake ?? (row.effect === 'sql' ? 'database' : (row.key === 'by name' && stakeOfName(call.name)) || 'record'),
@@ -124,7 +154,9 @@ export function describeByRow(call: ExternalCall, { library, row }: Match): Desc
     ...common,
     ...keying,
     kind: 'write',
-    operation: row.effect === 'graphql' ? mutationIn(textOf(call)) : undefined,
+    label: common.stake === 'database' ? labelOfDatabaseWrite(call, match) : common.label,
+    operation: row.effect === 'graphql' ? mutationIn(textOf(call, row)) : undefined,
+    subject: row.second === 'unknown' ? common.label : undefined,
     payload: args.map((arg) => payloadOf(arg, keying.key)),
     keyIsAddress: isAddress,
     keyIsNamed: findNamedKey(call.run, args) !== undefined,

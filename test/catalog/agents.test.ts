@@ -78,6 +78,13 @@ const LIBRARIES = {
     cases: {
       'a retried completion': [retried('new OpenAI().chat.completions.create({ messages: input })')],
       'a retried batch': [retried('new OpenAI().batches.create(input.batch)'), UNCHECKED],
+      'an event sent to a session': [
+        retried('new OpenAI().beta.agents.sessions.events.create(input.id, { events })'),
+        UNCHECKED,
+      ],
+      'an event with a key in its params': [
+        retried(`new OpenAI().beta.agents.sessions.events.create(input.id, { events, 'Idempotency-Key': input.key })`),
+      ],
       'the key option, which is never sent': [
         retried('new OpenAI().fineTuning.jobs.create({ model }, { idempotencyKey: input.id })'),
         UNCHECKED,
@@ -98,6 +105,12 @@ const LIBRARIES = {
       'a retried message': [retried('new Anthropic().messages.create({ messages: input })')],
       'a retried batch': [retried('new Anthropic().messages.batches.create({ requests: input })'), UNCHECKED],
     },
+  },
+  'TanStack AI': {
+    source: '@tanstack/ai',
+    imports: '{ toolDefinition }',
+    forms: ['toolDefinition(config).server(BODY)', 'const shared = toolDefinition(config); shared.client(BODY)'],
+    freshKeys: ['context.toolCallId'],
   },
   'Claude Agent SDK': {
     source: '@anthropic-ai/claude-agent-sdk',

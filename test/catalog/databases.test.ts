@@ -1,5 +1,8 @@
+import { describe, expect, it } from 'vitest';
 import { databases } from '../../src/knowledge/libraries/databases.js';
-import { testFamily } from './write-table.js';
+import { reported } from '../support/lint.js';
+import { project } from '../support/project.js';
+import { retried, STRICT, testFamily, UNCHECKED } from './write-table.js';
 
 const UNREAD = `import { db, users } from './unread.js';`;
 
@@ -11,8 +14,10 @@ testFamily(databases, {
     keyed: [
       'db.entry.create({ data: { text«, id: KEY» } })',
       'db.entry.createMany({ data: [{ text«, idempotencyKey: KEY» }] })',
+      'db.$executeRawUnsafe("INSERT INTO entries (text) VALUES ($1)", text)',
     ],
-    perhapsKeyed: ['db.$executeRawUnsafe("INSERT INTO entries (text) VALUES ($1)", text)'],
+    slot: '`data.id`',
+    label: 'db.entry.create',
     keyless: [
       'db.account.update({ where: { id }, data: { balance: { decrement: amount } } })',
       'db.account.upsert({ where: { id }, create: { id }, update: { tags: { push: text } } })',
@@ -29,22 +34,42 @@ testFamily(databases, {
     retriedIf: ['error.code === "P1017"'],
     sparedIf: ['error.code === "P2034"'],
   }),
+  'Drizzle, embedded': {
+    setup: `import { drizzle } from 'drizzle-orm/better-sqlite3'; import { users } from './unread.js'; const db = drizzle('file');`,
+    safe: ['db.insert(users).values({ text })'],
+  },
   Drizzle: alsoByShape(
     `import { drizzle } from 'drizzle-orm/node-postgres'; import { users } from './unread.js'; const db = drizzle('url');`,
     {
       keyed: ['db.insert(users).values({ text, owner: { id }«, id: KEY» }).returning()'],
+      slot: '`id`',
+      label: 'insert into users',
+      keyless: [
+        'db.update(users).set({ balance: sql`${users.balance} + ${amount}` }).returning()',
+        'db.update(users).set({ viewCount: sql`view_count + 1` }).where(id).execute()',
+        'db.insert(users).values({ id }).onConflictDoUpdate({ set: { hits: sql`${users.hits} + 1` } })',
+      ],
       addressed: [
         'db.insert(users).values([{ text«, id: KEY» }]).onConflictDoNothing()',
         'db.insert(users).ignore().values({ text«, id: KEY» })',
       ],
-      safe: ['db.select().from(users)', 'db.update(users).set({ text })'],
+      safe: [
+        'db.select().from(users)',
+        'db.update(users).set({ text })',
+        'db.update(users).set({ total: sql`${users.price} + ${users.tax}` })',
+      ],
+      retriedIf: ['/terminated/.test(error.cause?.message)'],
       sparedIf: ['error.cause?.code === "40001"'],
     },
   ),
   Knex: {
     setup: `import knex from 'knex'; const db = knex({});`,
-    keyed: ['db("users").insert({ text«, id: KEY» })', 'db.batchInsert("users", [{ text«, id: KEY» }])'],
-    perhapsKeyed: ['db.raw("INSERT INTO users (text) VALUES (?)", [text])'],
+    keyed: [
+      'db("users").insert({ text«, id: KEY» })',
+      'db.batchInsert("users", [{ text«, id: KEY» }])',
+      'db.raw("INSERT INTO users (text) VALUES (?)", [text])',
+    ],
+    label: 'insert into users',
     keyless: ['db("users").where({ id }).increment("balance", amount)'],
     addressed: [
       'db("users").insert({ text«, id: KEY» }).onConflict().merge()',
@@ -55,6 +80,8 @@ testFamily(databases, {
   },
   Kysely: alsoByShape(`import { Kysely } from 'kysely'; const db = new Kysely({});`, {
     keyed: ['db.insertInto("users").values({ text«, id: KEY» }).execute()'],
+    label: 'insert into users',
+    keyless: ['db.updateTable("users").set({ balance: sql`balance - ${amount}` }).execute()'],
     addressed: [
       'db.insertInto("users").values({ text«, id: KEY» }).onConflict((clash) => clash.doNothing()).execute()',
       'db.insertInto("users").ignore().values({ text«, id: KEY» }).execute()',
@@ -64,14 +91,36 @@ testFamily(databases, {
   TypeORM: {
     setup: `import { DataSource } from 'typeorm'; import { Order } from './unread.js';
       const db = new DataSource({}); const orders = db.getRepository(Order);`,
-    keyed: ['orders.insert({ text«, id: KEY» })', 'db.manager.insert(Order, { text«, id: KEY» })'],
-    perhapsKeyed: ['db.query("INSERT INTO orders (text) VALUES ($1)", [text])'],
+    keyed: [
+      'orders.insert({ text«, id: KEY» })',
+      'db.manager.insert(Order, { text«, id: KEY» })',
+      'db.query("INSERT INTO orders (text) VALUES ($1)", [text])',
+    ],
+    label: 'insert into Order',
     keyless: ['orders.increment({ id }, "total", amount)'],
     safe: ['orders.create({ text })', 'orders.upsert({ id, text }, ["id"])'],
   },
+  Sequelize: {
+    setup: `import { Model, Sequelize } from 'sequelize';
+      const db = new Sequelize('url'); const Order = db.define('orders', {}); class Account extends Model {}`,
+    keyed: ['Order.create({ text«, id: KEY» })', 'Account.bulkCreate([{ text«, id: KEY» }])'],
+    label: 'insert into orders',
+    keyless: [
+      'Account.increment({ balance: amount }, { where: { id } })',
+      'db.query("UPDATE accounts SET hits = hits + 1")',
+    ],
+    addressed: [
+      'Order.upsert({ text«, id: KEY» })',
+      'Order.bulkCreate([{ text«, id: KEY» }], { ignoreDuplicates: true })',
+    ],
+    safe: ['Order.findOrCreate({ where: { id } })', 'Order.update({ text }, { where: { id } })'],
+    retriedIf: ['error.name === "SequelizeDatabaseError"'],
+    sparedIf: ['error.parent?.code === "40001"'],
+  },
   'SQL drivers': [
     ...alsoByShape(`import { Pool } from 'pg'; const db = new Pool();`, {
-      perhapsKeyed: ['db.query("INSERT INTO users (text«, id») VALUES ($1«, $2»)", [text«, KEY»])'],
+      label: 'insert into users',
+      keyed: ['db.query("INSERT INTO users (text«, id») VALUES ($1«, $2»)", [text«, KEY»])'],
       safe: ['db.query("SELECT * FROM users WHERE id = $1", [id])'],
       retriedIf: ['/terminated/.test(error.message)'],
       sparedIf: ['error.code === "40P01"'],
@@ -79,7 +128,7 @@ testFamily(databases, {
     {
       setup: `import mysql from 'mysql2/promise'; import postgres from 'postgres';
         const [pool, sql] = [mysql.createPool({}), postgres('url')];`,
-      perhapsKeyed: [
+      keyed: [
         'pool.execute("INSERT INTO users (text) VALUES (?)", [text])',
         'sql.unsafe("INSERT INTO users (text) VALUES ($1)", [text])',
       ],
@@ -89,6 +138,7 @@ testFamily(databases, {
     `import { MongoClient } from 'mongodb'; const users = new MongoClient('url').db().collection('users');`,
     {
       keyed: ['users.insertOne({ text«, _id: KEY» })', 'users.insertMany([{ text«, _id: KEY» }])'],
+      slot: '`_id`',
       keyless: ['users.updateOne({ _id: id }, { $inc: { balance: amount } })'],
       safe: [
         'users.insertOne(text)',
@@ -111,17 +161,39 @@ testFamily(databases, {
     keyless: ['orders.add({ text })'],
     addressed: ['orders.doc(KEY).set({ text })', 'orders.doc(KEY).create({ text })'],
   },
-  Supabase: alsoByShape(
-    `import { createClient } from '@supabase/supabase-js'; const db = createClient('url', 'key');`,
-    {
+  Supabase: [
+    ...alsoByShape(`import { createClient } from '@supabase/supabase-js'; const db = createClient('url', 'key');`, {
       resolvesErrors: true,
       keyed: ['db.from("users").insert({ text«, id: KEY» }).select().single()'],
+      label: 'insert into users',
       addressed: ['db.from("users").upsert({ text«, id: KEY» })'],
       safe: ['db.from("users").select()', 'db.from("users").update({ text }).eq("id", id)'],
       retriedIf: ['error.message.includes("fetch failed")'],
       sparedIf: ['error.code === "40001"'],
+    }),
+    {
+      setup: UNREAD,
+      keyed: ['db.from("users").insert({ text«, id: KEY» }).throwOnError()'],
+      safe: ['db.from("users").insert({ text })'],
     },
-  ),
+  ],
+  'Upstash Redis': {
+    setup: `import { Redis } from '@upstash/redis'; const redis = new Redis({ retry: false });`,
+    keyless: ['redis.incrby(id, amount)', 'redis.lpush(id, text)'],
+    safe: ['redis.set(id, text)'],
+    retriedIf: ['error.name === "UpstashError"', 'error instanceof TypeError'],
+    sparedIf: ['error.status >= 500'],
+  },
+  'SQLite and PGlite': {
+    setup: `import { Database } from 'bun:sqlite'; import { open } from 'sqlite'; import { PGlite } from '@electric-sql/pglite';
+      const [bun, file, pg] = [new Database(), await open({}), new PGlite()];`,
+    safe: [
+      'bun.query("INSERT INTO users (text) VALUES (?)").run(text)',
+      'file.run("INSERT INTO users (text) VALUES (?)", text)',
+      'pg.query("INSERT INTO users (text) VALUES ($1)", [text])',
+    ],
+  },
+  Dexie: { setup: `import Dexie from 'dexie'; const db = new Dexie('shop');`, safe: ['db.orders.add({ text })'] },
   Redis: [
     {
       setup: `import Redis from 'ioredis'; const redis = new Redis();`,
@@ -136,4 +208,64 @@ testFamily(databases, {
     },
     { setup: `import Redis from 'ioredis';`, queue: true, keyless: ['new Redis().publish(id, text)'] },
   ],
+});
+
+describe('an embedded database has no ambiguous failure', () => {
+  it.each([
+    [
+      `import { Kysely, SqliteDialect, MysqlDialect } from 'kysely'; const db = new Kysely({ dialect: new KIND({}) });`,
+      'db.insertInto("users").values({ text }).execute()',
+      'SqliteDialect',
+      'MysqlDialect',
+    ],
+    [
+      `import knex from 'knex'; const db = knex({ client: 'KIND' });`,
+      'db("users").insert({ text })',
+      'better-sqlite3',
+      'pg',
+    ],
+    [
+      `import { DataSource } from 'typeorm'; const db = new DataSource({ type: 'KIND' });`,
+      'db.getRepository("users").insert({ text })',
+      'sqlite',
+      'mysql',
+    ],
+    [
+      `import { Sequelize } from 'sequelize'; const db = new Sequelize({ dialect: 'KIND' });`,
+      'db.models.User.create({ text })',
+      'sqlite',
+      'postgres',
+    ],
+    [
+      `import { PrismaClient } from '@prisma/client'; import { KIND } from 'adapter'; const db = new PrismaClient({ adapter: new KIND({}) });`,
+      'db.user.create({ data: { text } })',
+      'PrismaBetterSqlite3',
+      'PrismaPg',
+    ],
+  ])('%s', (setup, call, embedded, remote) => {
+    const rulesWith = (kind) => reported(retried(call, { setup: setup.replaceAll('KIND', kind) }), STRICT);
+    expect(rulesWith(embedded)).toEqual([]);
+    expect(rulesWith(remote)).toEqual([UNCHECKED]);
+  });
+
+  it('so a tool may say that its write failed', () => {
+    const tool = (driver) => `import { tool } from 'ai'; import { drizzle } from 'drizzle-orm/${driver}';
+      const db = drizzle('url');
+      export const note = tool({ async execute({ text }) {
+        try { await db.insert(notes).values({ text }); return 'Saved'; } catch { return 'Saving failed'; }
+      } });`;
+    expect(reported(tool('node-postgres'), STRICT)).toContain('no-timeout-collapse');
+    expect(reported(tool('better-sqlite3'), STRICT)).not.toContain('no-timeout-collapse');
+  });
+});
+
+it('knows a Prisma client wherever it was generated', async () => {
+  const { reports } = project({
+    'generated/client.ts': `import * as $Class from './internal/class'; export const PrismaClient = $Class.getPrismaClientClass();`,
+    'store.ts': `import { PrismaClient } from './generated/client'; export const { account } = new PrismaClient();`,
+    'credit.ts': `import pRetry from 'p-retry'; import { account } from './store';
+      export const credit = (id) => pRetry(() => account.update({ where: { id }, data: { balance: { increment: 5 } } }));
+      export const open = (id) => pRetry(() => account.create({ data: { id } }));`,
+  });
+  expect(await reports('credit.ts')).toEqual([`credit.ts:2 ${UNCHECKED}`]);
 });

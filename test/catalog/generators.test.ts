@@ -25,6 +25,7 @@ const KEYS = {
     ['crypto.randomUUID()', `randomBytes(16).toString('hex')`, 'crypto.randomInt(1e9)'],
     [`createHash('sha256').update(ticket.id).digest('hex')`],
   ],
+  bun: [`import { randomUUIDv5, randomUUIDv7 } from 'bun';`, ['randomUUIDv7()'], [`randomUUIDv5(ticket.id, 'url')`]],
   'node:perf_hooks': [`import { performance } from 'node:perf_hooks';`, ['performance.now()']],
   uuid: [
     `import { v1, v4, v5, v6, v7 } from 'uuid'; import * as small from '@lukeed/uuid';`,
@@ -32,6 +33,21 @@ const KEYS = {
     ['v5(ticket.id, v5.URL)'],
   ],
   'uuid/v4': [`import v4 from 'uuid/v4'; import v5 from 'uuid/v5';`, ['v4()'], ['v5(ticket.id, v5.URL)']],
+  '@std/uuid': [
+    `import { v1, v5 } from 'jsr:@std/uuid@1';`,
+    ['v1.generate()'],
+    ['v5.generate(ticket.space, ticket.id)'],
+  ],
+  '@std/uuid/v7': [
+    `import { generate } from '@std/uuid/v7'; import { generate as named } from '@std/uuid/v5';`,
+    ['generate()'],
+    ['named(ticket.space, ticket.id)'],
+  ],
+  '@std/ulid': [
+    `import { decodeTime, monotonicUlid, ulid } from '@std/ulid';`,
+    ['ulid()', 'monotonicUlid()'],
+    ['decodeTime(ticket.id)'],
+  ],
   nanoid: [
     `import { nanoid, customAlphabet } from 'nanoid'; const digits = customAlphabet('0123456789', 20);`,
     ['nanoid(10)', 'digits()'],

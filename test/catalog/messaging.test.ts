@@ -16,7 +16,12 @@ testFamily(messaging, {
     keyed: [
       'api.emails.send({ text }«, { idempotencyKey: KEY }»)',
       'api.batch.send([{ text }]«, { idempotencyKey: KEY }»)',
+      'api.emails.send({ text }«, { headers: { "Idempotency-Key": KEY } }»)',
+      'api.events.send({ event: text }«, { idempotencyKey: KEY }»)',
+      'api.emails.receiving.forward({ to: text }«, { idempotencyKey: KEY }»)',
     ],
+    keyless: ['api.broadcasts.create({ text, send: true })'],
+    harmless: ['api.broadcasts.create({ text })'],
     safe: ['api.emails.get(id)', 'api.contacts.create({ email: text })'],
     retriedIf: ['error.name === "application_error"'],
     sparedIf: ['error.name === "rate_limit_exceeded"'],
@@ -25,6 +30,17 @@ testFamily(messaging, {
     setup: `import api from '@sendgrid/mail';`,
     keyless: ['api.send({ text })', 'api.sendMultiple({ text, idempotencyKey: id })'],
     safe: ['api.setApiKey(text)'],
+    retriedIf: ['error.code >= 500', 'error.code === "ECONNRESET"'],
+    sparedIf: ['error.code === 429', 'error.response?.status >= 500'],
+  },
+  Brevo: {
+    setup: `import { BrevoClient } from '@getbrevo/brevo'; const api = new BrevoClient({ maxRetries: 0 });`,
+    keyed: ['api.transactionalEmails.sendTransacEmail({ subject: text«, headers: { "Idempotency-Key": KEY }» })'],
+    slot: "`headers['Idempotency-Key']`",
+    keyless: ['api.transactionalSms.sendTransacSms({ recipient: text })'],
+    safe: ['api.contacts.createContact({ email: text })'],
+    retriedIf: ['error.statusCode >= 500'],
+    sparedIf: ['error.status >= 500'],
   },
   Nodemailer: [
     {
@@ -40,11 +56,15 @@ testFamily(messaging, {
     setup: `import { ServerClient } from 'postmark'; const api = new ServerClient('token');`,
     keyless: ['api.sendEmailWithTemplate({ To: text })', 'api.sendBulkEmail({ Subject: text })'],
     safe: ['api.getOutboundMessageDetails(id)'],
+    retriedIf: ['error.statusCode === 0'],
+    sparedIf: ['error.status >= 500'],
   },
   Mailgun: {
     setup: `import Mailgun from 'mailgun.js'; const api = new Mailgun(FormData).client({});`,
     keyless: ['api.messages.create("domain", { text })'],
     safe: ['api.events.get(text)'],
+    retriedIf: ['error.status === 400', 'error.status >= 500'],
+    sparedIf: ['error.status === 429'],
   },
   Twilio: {
     setup: `import twilio from 'twilio'; const api = twilio('sid', 'token');`,
@@ -56,9 +76,16 @@ testFamily(messaging, {
   Slack: [
     {
       setup: slack('{ retryConfig: { retries: 0 } }'),
-      keyless: ['api.chat.postMessage({ channel: id, text })', 'api.files.uploadV2({ content: text })'],
+      keyless: [
+        'api.chat.postMessage({ channel: id, text })',
+        'api.files.uploadV2({ content: text })',
+        'api.filesUploadV2({ content: text })',
+        'api.chat.meMessage({ channel: id, text })',
+        'api.apiCall("chat.postMessage", { channel: id, text })',
+      ],
       safe: [
         'api.chat.update({ ts: id, text })',
+        'api.apiCall("chat.update", { ts: id, text })',
         'api.reactions.add({ name: text })',
         'api.views.publish({ user_id: id })',
       ],
@@ -114,6 +141,17 @@ testFamily(messaging, {
     setup: `import { Novu } from '@novu/api'; const api = new Novu({});`,
     keyed: ['api.trigger({ to: text }«, KEY»)', 'api.trigger({ to: text«, transactionId: KEY» })'],
     safe: ['api.cancel(id)'],
+    slot: 'argument 2',
+    retriedIf: ['error.statusCode >= 500', 'error.name === "RequestTimeoutError"'],
+    sparedIf: ['error.status >= 500'],
+  },
+  Knock: {
+    setup: `import Knock from '@knocklabs/node'; const api = new Knock({});`,
+    keyed: ['api.workflows.trigger(text, { recipients: [text] }«, { idempotencyKey: KEY }»)'],
+    slot: '`idempotencyKey` in argument 3',
+    safe: ['api.messages.markAsSeen(id)'],
+    retriedIf: ['error instanceof Knock.APIConnectionError', 'error.status >= 500'],
+    sparedIf: ['error instanceof Knock.RateLimitError'],
   },
   LINE: {
     setup: `import { LineBotClient, messagingApi } from '@line/bot-sdk';
@@ -125,12 +163,22 @@ testFamily(messaging, {
     setup: `import { TwitterApi } from 'twitter-api-v2'; const api = new TwitterApi('token');`,
     keyless: ['api.v2.tweet(text)', 'api.v2.quote(text, id)', 'api.v2.sendDmToParticipant(id, { text })'],
     safe: ['api.v2.tweets([id])', 'api.v2.like(text, id)'],
+    retriedIf: ['error.code >= 500', 'error.type === "request"'],
+    sparedIf: ['error.status >= 500'],
   },
   KafkaJS: {
     setup: `import { Kafka } from 'kafkajs'; const producer = new Kafka({}).producer({ idempotent: true });`,
     queue: true,
     keyless: ['producer.send({ messages: [{ key: id, value: text }] })'],
     safe: ['producer.connect()'],
+    retriedIf: ['error.name === "KafkaJSNumberOfRetriesExceeded"'],
+    sparedIf: ['error.type === "UNKNOWN_TOPIC_OR_PARTITION"'],
+  },
+  amqplib: {
+    setup: `import amqp from 'amqplib'; const channel = await (await amqp.connect('url')).createConfirmChannel();`,
+    queue: true,
+    keyless: ['channel.publish("orders", text, amount)', 'channel.sendToQueue("orders", text, { messageId: id })'],
+    safe: ['channel.assertQueue(text)'],
   },
   'NATS JetStream': {
     setup: `import { jetstream } from '@nats-io/jetstream'; const stream = jetstream(connection);`,

@@ -14,21 +14,46 @@ testFamily(payments, {
         'api.treasury.outboundPayments.create({ amount }«, { idempotencyKey: KEY }»)',
         'api.transfers.createReversal(id, { amount }«, { idempotencyKey: KEY }»)',
         'api.invoices.sendInvoice(id«, {}, { idempotencyKey: KEY }»)',
-        'api.billing.meterEvents.create({ event_name: text«, identifier: KEY» })',
+        'api.invoices.addLines(id, { lines: [{ amount }] }«, { idempotencyKey: KEY }»)',
+        'api.invoices.create({ auto_advance: true }«, { idempotencyKey: KEY }»)',
+        'api.paymentIntents.capture(id, { amount_to_capture: amount, final_capture: false }«, { idempotencyKey: KEY }»)',
+        'api.subscriptionSchedules.create({ customer: id }«, { idempotencyKey: KEY }»)',
+        'api.issuing.cards.create({ cardholder: id }«, { idempotencyKey: KEY }»)',
+        'api.climate.orders.create({ amount }«, { idempotencyKey: KEY }»)',
+        'api.v2.moneyManagement.payoutIntents.create({ amount }«, { idempotencyKey: KEY }»)',
+        'api.rawRequest("POST", "/v1/transfers", { amount }«, { idempotencyKey: KEY }»)',
+        'api.rawRequest("post", "/v1/payouts", { amount }«, { additionalHeaders: { "Idempotency-Key": KEY } }»)',
+      ],
+      slot: '`idempotencyKey` in argument 2',
+      harmless: [
+        'api.refunds.create({ charge: text }«, { idempotencyKey: KEY }»)',
+        'api.paymentIntents.create({ amount }«, { idempotencyKey: KEY }»)',
+        'api.invoices.create({ customer: text }«, { idempotencyKey: KEY }»)',
+        'api.billing.meterEvents.create({ event_name: text })',
       ],
       addressed: ['api.checkout.sessions.create({ customer: id }«, { idempotencyKey: KEY }»)'],
       safe: [
         'api.charges.retrieve(id)',
         'api.invoices.createPreview({ customer: id })',
         'api.paymentIntents.capture(id)',
+        'api.paymentIntents.capture(id, { final_capture: true })',
+        'api.rawRequest("GET", "/v1/transfers")',
+        'api.rawRequest("POST", `/v1/transfers/${id}`, { description: text })',
         'api.subscriptions.update(id, { description: text })',
       ],
-      retriedIf: ['error instanceof Stripe.errors.StripeConnectionError', 'error.type === "StripeAPIError"'],
+      retriedIf: [
+        'error instanceof Stripe.errors.StripeConnectionError',
+        'error.type === "StripeAPIError"',
+        'error.rawType === "api_error"',
+      ],
       sparedIf: ['error.type === "StripeRateLimitError"', 'error instanceof Stripe.errors.StripeCardError'],
     },
     {
-      setup: `import { stripe } from './unread.js';`,
-      keyed: ['stripe.payouts.create({ amount }«, { idempotencyKey: KEY }»)'],
+      setup: `import { billing, stripe } from './unread.js';`,
+      keyed: [
+        'stripe.payouts.create({ amount }«, { idempotencyKey: KEY }»)',
+        'billing.invoiceItems.create({ amount }«, { idempotencyKey: KEY }»)',
+      ],
     },
   ],
   Square: {
@@ -37,26 +62,41 @@ testFamily(payments, {
       'api.payments.create({ sourceId: text«, idempotencyKey: KEY» })',
       'api.giftCards.activities.create({ giftCardActivity: { giftCardId: text }«, idempotencyKey: KEY» })',
       'api.orders.create({ order: { locationId: text }«, idempotencyKey: KEY» })',
+      'api.terminal.refunds.create({ refund: { paymentId: text }«, idempotencyKey: KEY» })',
+      'api.loyalty.accounts.adjust({ adjustPoints: { points: amount }«, idempotencyKey: KEY» })',
+      'api.inventory.batchCreateChanges({ changes: [{ type: text }]«, idempotencyKey: KEY» })',
     ],
-    safe: ['api.orders.calculate({ order: { locationId: text } })', 'api.payments.get({ paymentId: id })'],
+    harmless: ['api.invoices.create({ invoice: { orderId: text }«, idempotencyKey: KEY» })'],
+    addressed: ['api.team.createJob({ job: { title: text }«, idempotencyKey: KEY» })'],
+    safe: [
+      'api.orders.calculate({ order: { locationId: text } })',
+      'api.payments.get({ paymentId: id })',
+      'api.payments.cancelByIdempotencyKey({ idempotencyKey: id })',
+    ],
+    retriedIf: ['error.statusCode >= 500', 'error.name === "SquareTimeoutError"'],
+    sparedIf: ['error.status >= 500'],
   },
   Adyen: {
     setup: `import { CheckoutAPI, Client } from '@adyen/api-library'; const api = new CheckoutAPI(new Client({}));`,
     keyed: [
       'api.PaymentsApi.payments({ amount }«, { idempotencyKey: KEY }»)',
+      'api.PaymentsApi.payments({ amount }«, { headers: { "Idempotency-Key": KEY } }»)',
       'api.ModificationsApi.refundCapturedPayment(id, { amount }«, { idempotencyKey: KEY }»)',
     ],
     safe: ['api.PaymentsApi.paymentMethods({ merchantAccount: text })'],
     retriedIf: ['error.name === "ApiException" && error.statusCode === 500'],
-    sparedIf: ['error.statusCode === 429'],
+    sparedIf: ['error.statusCode === 429', 'error.status >= 500'],
   },
   PayPal: {
     setup: `import { Client, OrdersController, PaymentsController } from '@paypal/paypal-server-sdk';
       const [orders, api] = [new OrdersController(new Client({})), new PaymentsController(new Client({}))];`,
     keyed: [
       'api.refundCapturedPayment({ captureId: text«, paypalRequestId: KEY» })',
-      'orders.createOrder({ body: { intent: text }«, paypalRequestId: KEY» })',
+      'orders.createOrder({ body: { paymentSource: { token: text } }«, paypalRequestId: KEY» })',
     ],
+    harmless: ['orders.createOrder({ body: { intent: text }«, paypalRequestId: KEY» })'],
+    retriedIf: ['error.statusCode >= 500'],
+    sparedIf: ['error.status >= 500'],
     addressed: ['orders.captureOrder({ id: text«, paypalRequestId: KEY» })'],
     safe: ['orders.getOrder({ id })'],
   },
@@ -64,8 +104,14 @@ testFamily(payments, {
     setup: `import createMollieClient from '@mollie/api-client'; const api = createMollieClient({});`,
     keyed: [
       'api.paymentRefunds.create({ amount«, idempotencyKey: KEY» })',
-      'api.paymentLinks.create({ description: text«, idempotencyKey: KEY» })',
+      'api.payments.create({ amount, sequenceType: "recurring"«, idempotencyKey: KEY» })',
     ],
+    harmless: [
+      'api.paymentLinks.create({ description: text«, idempotencyKey: KEY» })',
+      'api.payments.create({ amount, redirectUrl: text })',
+    ],
+    retriedIf: ['error.statusCode >= 500'],
+    sparedIf: ['error.status >= 500'],
     safe: ['api.payments.get(id)'],
   },
   'Mercado Pago': {
@@ -75,6 +121,9 @@ testFamily(payments, {
       'new Order(config).refund({ id: text«, requestOptions: { idempotencyKey: KEY }» })',
     ],
     safe: ['new Payment(config).get({ id })'],
+    slot: '`requestOptions.idempotencyKey`',
+    retriedIf: ['error.name === "MPConnectionError"', 'error.status >= 500'],
+    sparedIf: ['error.status === 429'],
   },
   Braintree: {
     setup: `import braintree from 'braintree'; const api = new braintree.BraintreeGateway({});`,
@@ -84,6 +133,27 @@ testFamily(payments, {
       'api.transaction.submitForPartialSettlement(text, amount«, { apiRequestKey: KEY }»)',
     ],
     safe: ['api.transaction.find(id)', 'api.clientToken.generate({ customerId: id })'],
+    retriedIf: ['error.type === "unexpectedError"', 'error.type === "gatewayTimeoutError"'],
+    sparedIf: ['error.type === "tooManyRequestsError"'],
+  },
+  Razorpay: {
+    setup: `import Razorpay from 'razorpay'; const api = new Razorpay({});`,
+    keyless: [
+      'api.payments.refund(id, { amount })',
+      'api.transfers.create({ amount })',
+      'api.invoices.notifyBy(id, "sms")',
+    ],
+    harmless: ['api.orders.create({ amount })'],
+    safe: ['api.payments.capture(id, amount, "INR")', 'api.payments.fetchTransfer(id)'],
+    retriedIf: ['error.statusCode >= 500', 'error instanceof TypeError'],
+    sparedIf: ['error.statusCode === 429'],
+  },
+  Shippo: {
+    setup: `import { Shippo } from 'shippo'; const api = new Shippo({});`,
+    keyless: ['api.transactions.create({ rate: id })', 'api.pickups.create({ carrierAccount: id })'],
+    safe: ['api.shipments.create({ addressTo: text })', 'api.refunds.create({ transaction: id })'],
+    retriedIf: ['error.statusCode >= 500', 'error.name === "ConnectionError"'],
+    sparedIf: ['error.statusCode === 429'],
   },
   Plaid: {
     setup: `import { PlaidApi } from 'plaid'; const api = new PlaidApi();`,
@@ -106,6 +176,7 @@ testFamily(payments, {
       'api.emailInvoice(text, text, {}«, KEY»)',
     ],
     safe: ['api.getInvoice(text, id)'],
+    slot: 'argument 3',
   },
   ccxt: {
     setup: `import ccxt from 'ccxt'; const api = new ccxt.kraken();`,
@@ -122,10 +193,49 @@ testFamily(payments, {
     retriedIf: ['error instanceof ccxt.NetworkError', 'error instanceof ccxt.ExchangeNotAvailable'],
     sparedIf: ['error instanceof ccxt.RateLimitExceeded', 'error instanceof ccxt.InvalidNonce'],
   },
-  ethers: {
-    setup: `import { Wallet } from 'ethers'; const wallet = new Wallet('key');`,
-    keyed: ['wallet.sendTransaction({ to: text, value: amount«, nonce: KEY» })'],
-    safe: ['wallet.provider.broadcastTransaction(text)'],
+  ethers: [
+    {
+      setup: `import { Wallet } from 'ethers'; const wallet = new Wallet('key');`,
+      keyed: ['wallet.sendTransaction({ to: text, value: amount«, nonce: KEY» })'],
+      slot: '`nonce`',
+      safe: ['wallet.provider.broadcastTransaction(text)'],
+      retriedIf: ['error.code === "TIMEOUT"', 'error.code === "SERVER_ERROR"'],
+      sparedIf: ['error.code === "NONCE_EXPIRED"'],
+    },
+    {
+      setup: `import { ethers } from 'ethers'; import { erc20, signer } from './unread.js';
+        const token = new ethers.Contract('0x1', erc20, signer);
+        const pool = new ethers.Contract('0x2', ['function stake(uint256)', 'function deposit(address) view returns (uint256)']);
+        const vault = new ethers.Contract('0x3', [{ name: 'lock', stateMutability: 'payable' }, { name: 'owed', stateMutability: 'view' }], signer);`,
+      keyed: [
+        'token.transfer(text, amount«, { nonce: KEY }»)',
+        'pool.connect(signer).stake(amount«, { nonce: KEY }»)',
+        'vault.lock(amount«, { nonce: KEY }»)',
+      ],
+      slot: '`nonce` in the last argument',
+      safe: [
+        'token.balanceOf(text)',
+        'token.approve(text, amount)',
+        'token.transfer.estimateGas(text, amount)',
+        'pool.deposit(text)',
+        'vault.owed(text)',
+      ],
+    },
+  ],
+  'web3.js': {
+    setup: `import { Web3 } from 'web3'; import { abi, signed } from './unread.js';
+      const { eth } = new Web3('url'); const { methods } = new eth.Contract(abi, '0x1');`,
+    keyed: [
+      'eth.sendTransaction({ to: text, value: amount«, nonce: KEY» })',
+      'methods.transfer(text, amount).send({ from: text«, nonce: KEY» })',
+      'methods.stake(amount).send({ from: text«, nonce: KEY» })',
+      'eth.sendSignedTransaction((await eth.accounts.signTransaction({ value: amount«, nonce: KEY» }, text)).rawTransaction)',
+    ],
+    safe: [
+      'eth.sendSignedTransaction(signed)',
+      'methods.balanceOf(text).call()',
+      'methods.approve(text, amount).send({})',
+    ],
   },
   viem: {
     setup: `import { createWalletClient } from 'viem'; import { sendTransaction } from 'viem/actions';
@@ -146,5 +256,21 @@ testFamily(payments, {
       'rpc.sendRawTransaction(new Transaction().add(transfer).serialize())',
     ],
     safe: ['rpc.sendRawTransaction(built.serialize())', 'rpc.sendTransaction(versioned, { maxRetries: 0 })'],
+  },
+  'Solana Kit': {
+    setup: `import * as kit from '@solana/kit'; import { message, rpc } from './unread.js';
+      const send = kit.sendAndConfirmTransactionFactory({ rpc });
+      const dated = async () => kit.setTransactionMessageLifetimeUsingBlockhash((await rpc.getLatestBlockhash().send()).value, message);
+      const piped = async () => {
+        const { value } = await rpc.getLatestBlockhash().send();
+        const latest = kit.pipe(message, (each) => kit.setTransactionMessageLifetimeUsingBlockhash(value, each));
+        return latest;
+      };
+      const built = kit.setTransactionMessageLifetimeUsingBlockhash(rpc.blockhash, message);`,
+    keyless: [
+      'send(await kit.signTransactionMessageWithSigners(await dated()), {})',
+      'send(await kit.signTransactionMessageWithSigners(await piped()), {})',
+    ],
+    safe: ['send(await kit.signTransactionMessageWithSigners(built), {})'],
   },
 });

@@ -18,7 +18,14 @@ testFamily(records, {
       retriedIf: ['error.status === 500 && !error.response'],
       sparedIf: ['error.status === 403'],
     },
-    { setup: `import { github } from './unread.js';`, keyless: ['github.rest.issues.createComment({ body: text })'] },
+    {
+      setup: `import { api } from './unread.js';`,
+      keyless: [
+        'api.issues.createComment({ body: text })',
+        'api.issues.create({ repo: id, title: text })',
+        'api.rest.issues.create({ title: text })',
+      ],
+    },
   ],
   'Octokit with built-in retries': {
     setup: octokit('{ retry: { enabled: false } }'),
@@ -37,6 +44,9 @@ testFamily(records, {
       'api.createIssueBatch({ issues: [{ title: text«, id: KEY» }] })',
     ],
     safe: ['api.createAttachment({ issueId: id, url: text })', 'api.user(id).createdIssues({ first: 5 })'],
+    slot: '`id`',
+    retriedIf: ['error.type === "NetworkError"', 'error.status >= 500'],
+    sparedIf: ['error.type === "Ratelimited"'],
   },
   'jira.js': {
     setup: `import { Version3Client } from 'jira.js'; const api = new Version3Client({});`,
@@ -77,12 +87,14 @@ testFamily(records, {
     setup: `import Airtable from 'airtable'; const base = new Airtable({}).base('app');`,
     keyless: ['base("Tasks").create([{ fields: { text } }])'],
     safe: ['base("Tasks").update(id, { text })'],
+    retriedIf: ['error.statusCode >= 500', 'error.error === "CONNECTION_ERROR"'],
+    sparedIf: ['error.status >= 500'],
   },
   Notion: {
     setup: `import { Client } from '@notionhq/client'; const api = new Client({});`,
     keyless: ['api.pages.create({ parent: { page_id: id } })', 'api.blocks.children.append({ block_id: id })'],
     safe: ['api.dataSources.query({ data_source_id: id })'],
-    retriedIf: ['error.code === "notionhq_client_request_timeout"'],
+    retriedIf: ['error.code === "notionhq_client_request_timeout"', 'error.code === "internal_server_error"'],
     sparedIf: ['error.code === "rate_limited"'],
   },
   'Google APIs': {
@@ -97,6 +109,17 @@ testFamily(records, {
     ],
     keyless: ['gmail.users.messages.send({ requestBody: { raw: text } })', 'values.append({ range: text })'],
     safe: ['values.update({ range: text })', 'gmail.users.drafts.send({ requestBody: { id } })'],
+    slot: '`requestBody.id`',
+    harmless: ['gmail.users.drafts.create({ requestBody: { message: { raw: text } } })'],
+    retriedIf: ['error.code >= 500', 'error.code === "ECONNRESET"'],
+    sparedIf: ['error.status === 429'],
+  },
+  'google-spreadsheet': {
+    setup: `import { GoogleSpreadsheet } from 'google-spreadsheet'; const book = new GoogleSpreadsheet('id', {});`,
+    keyless: ['book.sheetsByIndex[0].addRow({ text })', 'book.sheetsByTitle[id].addRows([{ text }])'],
+    safe: ['book.addSheet({ title: text })', 'book.sheetsByIndex[0].getRows()'],
+    retriedIf: ['error.response?.status >= 500'],
+    sparedIf: ['error.response?.status === 429'],
   },
   Replicate: {
     setup: `import Replicate from 'replicate'; const api = new Replicate();`,

@@ -16,6 +16,12 @@ export interface Cases {
   perhapsKeyed?: string[];
   /** Writes for which no key may be advised. */
   keyless?: string[];
+  /** Where the message says that the key of the first write goes. */
+  slot?: string;
+  /** What the message calls the first write. */
+  label?: string;
+  /** Writes whose second one is refused, merged or wanted. */
+  harmless?: string[];
   /** Calls that do no harm unless their key or address changes between attempts. */
   addressed?: string[];
   /** Reads, converging calls and look-alikes. */
@@ -51,7 +57,7 @@ export function retried(call: string, { setup = '', resolvesErrors = false, filt
 }
 
 function testCases(cases: Cases) {
-  const { keyed = [], perhapsKeyed = [], keyless = [], addressed = [], safe = [] } = cases;
+  const { keyed = [], perhapsKeyed = [], keyless = [], addressed = [], harmless = [], safe = [] } = cases;
   const options = cases.queue ? STRICT : {};
   const writes = [...keyed, ...perhapsKeyed, ...keyless];
 
@@ -63,17 +69,28 @@ function testCases(cases: Cases) {
     expect(reports[0].message).toMatch(cure);
     if (cases.queue) expect(reported(code)).toEqual([]);
   };
-  it.each(keyed)('advises a key for %s', advises(/\. Send an idempotency key .* again\.$/));
+  it.each(keyed)('advises a key for %s', advises(/\. Set .+ to a key .* again\.$/));
   it.each(perhapsKeyed)(
     'advises a key, if there is one, for %s',
     advises(/\. If the API takes an idempotency key, .* again\.$/),
   );
   it.each(keyless)('advises no key for %s', advises(/succeeded\. Look for its result before trying again\.$/));
 
-  it.each([...writes, ...addressed].filter((call) => call.includes('KEY')))('reads the key of %s', (call) => {
-    expect(reported(retried(withKey(call, 'id'), cases), STRICT)).toEqual([]);
-    expect(reported(retried(withKey(call, 'crypto.randomUUID()'), cases))).toEqual([FRESH_KEY]);
+  const firstMessage = () => lint(retried(withoutKey(writes[0]), cases), options)[0].message;
+  if (cases.slot) it('names the slot', () => expect(firstMessage()).toContain(`. Set ${cases.slot} to a key`));
+  if (cases.label) it('names the table', () => expect(firstMessage().split('`')[1]).toBe(cases.label));
+
+  it.each(harmless)('leaves out of recommended %s', (call) => {
+    expect(reported(retried(withoutKey(call), cases))).toEqual([]);
   });
+
+  it.each([...writes, ...addressed, ...harmless].filter((call) => call.includes('KEY')))(
+    'reads the key of %s',
+    (call) => {
+      expect(reported(retried(withKey(call, 'id'), cases), STRICT)).toEqual([]);
+      expect(reported(retried(withKey(call, 'crypto.randomUUID()'), cases))).toEqual([FRESH_KEY]);
+    },
+  );
 
   it.each([...safe, ...addressed.filter((call) => call.includes('«'))])('clears %s', (call) => {
     expect(reported(retried(withoutKey(call), cases), STRICT)).toEqual([]);

@@ -86,7 +86,7 @@ testRule('no-fresh-key-in-tool', {
     "a row's id is new on each call": {
       strict: true,
       code: refundTool('return prisma.refund.create({ data: { id: «crypto.randomUUID()», charge } });'),
-      data: { write: '`refund.create`', harm: 'write twice' },
+      data: { write: '`prisma.refund.create`', harm: 'write twice' },
       suggestions: suggesting(ZOD_FIELD, PARAMETER, { 'crypto.randomUUID()': 'idempotencyKey' }),
     },
   },

@@ -88,7 +88,7 @@ testRule('no-retry-on-unknown', {
         const found = await prisma.ticket.findFirst({ where: data })${SWALLOW};
         return found ?? (await prisma.ticket.create({ data }));
       }`,
-      data: { write: '`ticket.create`', lookup: '`ticket.findFirst`', caveat: '' },
+      data: { write: '`prisma.ticket.create`', lookup: '`ticket.findFirst`', caveat: '' },
       advice: UNSWALLOWED,
     },
   },

@@ -6,7 +6,8 @@ const ATTEMPT = `return await ${CHARGE};`;
 const TICKET = 'return await «helpdesk.createTicket(order)»;';
 const LOOK_UP = 'const ticket = await helpdesk.findTicket(order.id); if (ticket) return ticket;';
 const KEYED = { 'create(order)': 'create(order, { idempotencyKey: order.id })' };
-const CURE = 'Send an idempotency key that is the same for every attempt, or look for its result before trying again.';
+const CURE =
+  'Set `idempotencyKey` in argument 2 to a key that is the same for every attempt, or look for its result before trying again.';
 const request = (method, path) =>
   `fetch(\`https://helpdesk.example/${path}\`, { method: '${method}', body: order.text })`;
 

@@ -18,7 +18,7 @@ testRule('no-unguarded-tool-write', {
     data: {
       ...REFUNDS,
       repeater: 'the tool `refund`',
-      cure: `Send an idempotency key that is made when the action is decided, or look ${LOOK}`,
+      cure: `Set \`idempotencyKey\` in argument 2 to a key that is made when the action is decided, or look ${LOOK}`,
     },
   },
 

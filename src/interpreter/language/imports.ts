@@ -1,3 +1,4 @@
+import { packageGenerating } from '../../knowledge/catalog.js';
 import { exportsOf } from '../../program/exports.js';
 import type { SourceModule } from '../../program/source-module.js';
 import { plainSpecifier } from '../../program/specifiers.js';
@@ -61,7 +62,7 @@ function sourceOf(run: Run, from: SourceModule, written: string, imported: strin
   const { catalog, project } = run.world;
   const source = plainSpecifier(written);
   if (catalog.describes(source, imported)) return source;
-  return project.import(from, source) ?? project.packageBehind(from, source);
+  return packageGenerating(imported) ?? project.import(from, source) ?? project.packageBehind(from, source);
 }
 
 export function importValue(run: Run, from: SourceModule, source: string, imported: string): Value {

@@ -1,5 +1,6 @@
 import { throws } from '../failures.js';
 import type { CallRow, Library } from '../types.js';
+import { stainlessFailures } from './sdk-failures.js';
 
 /** The protocol has no field for a key, so one travels in the arguments or in `_meta`. */
 const mcpCalls: CallRow[] = [
@@ -10,6 +11,7 @@ export const agents: Library[] = [
   {
     name: 'Vercel AI SDK',
     packages: ['ai'],
+    checked: '7.1.5',
     tools: [
       { match: '^{tool,dynamicTool}', body: ['0.execute'] },
       { match: '^{generateText,streamText,*Agent}', body: ['0.tools.*.execute'] },
@@ -20,11 +22,13 @@ export const agents: Library[] = [
   {
     name: 'OpenAI Agents',
     packages: ['@openai/agents', '@openai/agents-core', '@openai/agents-realtime'],
+    checked: '0.20.0',
     tools: [{ match: '^tool', body: ['0.execute'] }],
   },
   {
     name: 'OpenAI',
     packages: ['openai'],
+    checked: '7.82.1',
     tools: [
       { match: 'runTools', body: ['0.tools.*.function.function'] },
       { match: '^{zod,standard}{,Responses}Function', body: ['0.function'] },
@@ -32,12 +36,16 @@ export const agents: Library[] = [
     calls: [
       // The `idempotencyKey` request option is accepted, but never sent.
       { match: '{batches,fineTuning.jobs,threads.messages}.create', effect: 'write' },
+      { match: 'agents.sessions.events.create', effect: 'write', key: ['1.Idempotency-Key'] },
+      { match: 'agents.environments.create', effect: 'keyed', key: ['0.Idempotency-Key'] },
       { match: '{create,parse,stream,generate}', effect: 'harmless' },
     ],
+    failures: stainlessFailures('OpenAIError'),
   },
   {
     name: 'Anthropic',
     packages: ['@anthropic-ai/sdk'],
+    checked: '1.25.0',
     tools: [
       { match: '^beta{,Zod,StandardSchema}Tool', body: ['0.run'] },
       { match: 'toolRunner', body: ['0.tools.*.run'] },
@@ -46,10 +54,18 @@ export const agents: Library[] = [
       { match: 'batches.create', effect: 'write' },
       { match: '{create,parse,stream}', effect: 'harmless' },
     ],
+    failures: stainlessFailures('AnthropicError'),
+  },
+  {
+    name: 'TanStack AI',
+    packages: ['@tanstack/ai'],
+    checked: '1.11.0',
+    tools: [{ match: 'toolDefinition().{server,client}', body: ['0'] }],
   },
   {
     name: 'Claude Agent SDK',
     packages: ['@anthropic-ai/claude-agent-sdk'],
+    checked: '0.3.358',
     tools: [
       { match: '^tool', body: ['3'] },
       { match: '^createSdkMcpServer', body: ['0.tools.*.handler'] },
@@ -67,6 +83,7 @@ export const agents: Library[] = [
   {
     name: 'MCP SDK 1',
     packages: ['@modelcontextprotocol/sdk'],
+    checked: '1.32.3',
     tools: [
       { match: '{tool,registerTool}', body: ['-1'] },
       { match: 'registerToolTask', body: ['2.createTask'] },
@@ -82,6 +99,7 @@ export const agents: Library[] = [
   {
     name: 'MCP SDK 2',
     packages: ['@modelcontextprotocol/server', '@modelcontextprotocol/client'],
+    checked: '2.6.0',
     tools: [
       { match: 'registerTool', body: ['2'] },
       { match: 'setRequestHandler', body: ['-1'], firstArgument: ['tools/call'] },

@@ -1,43 +1,64 @@
-import { throws } from '../failures.js';
+import { statusText, throws } from '../failures.js';
 import type { CallRow, Failures, Library, Outcome } from '../types.js';
+import { fetchFailures } from './http-failures.js';
+import { overFetch } from './sdk-failures.js';
 
 const ROW_IDS = '{id,_id,@key}';
-/** The id of a row, or of the first in a list of rows. */
-const idsIn = (row: string): string[] => [`${row}.${ROW_IDS}`, `${row}.0.${ROW_IDS}`];
+/** The id of a row, or of the first in a list of rows. The first name is the one to advise. */
+const idsIn = (row: string, ids = ROW_IDS): string[] => [`${row}.${ids}`, `${row}.0.${ids}`];
+const DOCUMENT_IDS = idsIn('0', '{_id,id,@key}');
 
 const inserts = (match: string, key?: string[]): CallRow => ({ match, effect: 'write', stake: 'database', key });
 const converges = (match: string, key?: string[]): CallRow => ({ match, effect: 'converges', stake: 'database', key });
 const builders = (...rows: CallRow[]): CallRow[] => rows.map((row) => ({ ...row, builder: true }));
 
-const driverFailures: Failures = {
-  timeout: throws('Error', 'Query read timeout'),
-  reset: throws('Error', 'Connection terminated unexpectedly'),
-  answersOverHttp: false,
-};
+const embedded: Failures = { inProcess: true, answersOverHttp: false };
+/** A library that serves many databases is embedded when this slot names one that is. */
+const embeddedBy = (needs: string): Library['failuresWhen'] => ({
+  needs,
+  saying: /sqlite|pglite|^sqljs$/i,
+  failures: embedded,
+});
+
+/** A driver's errors, as a library wraps them. */
+function wrapping(wrap: (cause: { message: string }) => Outcome): Failures {
+  return {
+    timeout: wrap({ message: 'Query read timeout' }),
+    reset: wrap({ message: 'Connection terminated unexpectedly' }),
+    answersOverHttp: false,
+  };
+}
+
+const driverFailures = wrapping(({ message }) => throws('Error', message));
 
 const prismaError = (code: string, message: string): Outcome =>
   throws('PrismaClientKnownRequestError', message, { code });
 
 const prisma: CallRow[] = [
-  { ...converges('{createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.skipDuplicates' },
+  { ...converges('*.{createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.skipDuplicates' },
   { ...inserts('*.{create,createMany,createManyAndReturn}', idsIn('0.data')), needs: '0.data' },
-  { ...converges('update{,Many,ManyAndReturn}'), needs: '0.where.version' },
+  { ...converges('*.update{,Many,ManyAndReturn}'), needs: '0.where.version' },
   {
-    ...inserts('{update{,Many,ManyAndReturn},upsert}'),
+    ...inserts('*.{update{,Many,ManyAndReturn},upsert}'),
     needs: '0.{data,update}.*.{increment,decrement,multiply,divide,push}',
   },
-  { ...converges('upsert', [`0.where.${ROW_IDS}`]), needs: '0.where' },
+  { ...converges('*.upsert', [`0.where.${ROW_IDS}`]), needs: '0.where' },
 ];
 
 const drizzle = builders(
+  { ...inserts('update().set'), accumulatesIn: 'set:0' },
+  { ...inserts('onConflictDoUpdate'), accumulatesIn: 'onConflictDoUpdate:0.set' },
   converges('{onConflictDoNothing,onConflictDoUpdate,onDuplicateKeyUpdate}', idsIn('values:0')),
   converges('insert().ignore', idsIn('values:0')),
   inserts('insert().values', idsIn('values:0')),
   { match: 'select().from', effect: 'read' },
 );
 
+const drizzleBase = { calls: drizzle, table: ['{insert,update}:0'], transactions: 'transaction' };
+
 const kysely = builders(
   { match: '*().compile', effect: 'harmless' },
+  { ...inserts('updateTable().set'), accumulatesIn: 'set:0' },
   converges('{onConflict,onDuplicateKeyUpdate,*().ignore,orIgnore,orReplace,replaceInto,mergeInto}', idsIn('values:0')),
   inserts('insertInto().values', idsIn('values:0')),
   { match: 'selectFrom', effect: 'read' },
@@ -54,7 +75,7 @@ const mongoUpdates: CallRow[] = [
 
 const mongo: CallRow[] = [
   // The driver writes `_id` into the document it is given, so the same object cannot be inserted twice.
-  { ...inserts('{insertOne,insertMany}', idsIn('0')), marksArgument: true },
+  { ...inserts('{insertOne,insertMany}', DOCUMENT_IDS), marksArgument: true },
   ...mongoUpdates,
 ];
 
@@ -73,22 +94,52 @@ const supabase = builders(converges('from().upsert', idsIn('upsert:0')), inserts
   effect: 'read',
 });
 
+const redis: CallRow[] = [
+  inserts('{incr*,decr*,{h,z}{incr,Incr}*,{l,r}{push,Push}{,x,X},append}'),
+  // An entry with an id of the caller's is refused the second time.
+  { ...inserts('{xadd,xAdd}'), needs: '*', saying: /^\*$/ },
+  { match: 'publish', effect: 'write', stake: 'queue' },
+  { match: '{set,setnx,setNX,hsetnx,hSetNX,sadd,sAdd}', effect: 'claim' },
+  { match: '{hget*,hGet*,sismember,sIsMember}', effect: 'read' },
+];
+
 export const databases: Library[] = [
   {
     name: 'Prisma',
     packages: ['@prisma/client'],
+    checked: '7.10.1',
     calls: [...prisma, { match: '{$executeRaw*,$queryRaw*}', effect: 'sql' }],
-    shapes: prisma.map((row) => ({ ...row, match: `{*risma*,db,tx,trx}{,.*}.${row.match}` })),
+    shapes: prisma.map((row) => ({ ...row, match: `*{,()}.${row.match}` })),
+    generatedExport: 'PrismaClient',
+    transactions: '$transaction',
+    failuresWhen: embeddedBy('PrismaClient:0.adapter'),
     failures: {
       timeout: prismaError('P1008', 'Operations timed out'),
       reset: prismaError('P1017', 'Server has closed the connection.'),
       answersOverHttp: false,
     },
   },
-  { name: 'Drizzle', packages: ['drizzle-orm'], calls: drizzle, shapes: drizzle, failures: driverFailures },
+  {
+    name: 'Drizzle, embedded',
+    packages: ['better-sqlite3', 'bun-sqlite', 'durable-sqlite', 'expo-sqlite', 'op-sqlite', 'sql-js', 'pglite'].map(
+      (driver) => `drizzle-orm/${driver}`,
+    ),
+    checked: '0.45.4',
+    ...drizzleBase,
+    failures: embedded,
+  },
+  {
+    name: 'Drizzle',
+    packages: ['drizzle-orm'],
+    checked: '0.45.4',
+    ...drizzleBase,
+    shapes: drizzle,
+    failures: wrapping((cause) => throws('Error', 'Failed query', { cause }, 'DrizzleQueryError')),
+  },
   {
     name: 'Knex',
     packages: ['knex'],
+    checked: '3.3.0',
     calls: [
       ...builders(
         converges('{onConflict,upsert}', idsIn('{insert,upsert}:0')),
@@ -98,12 +149,26 @@ export const databases: Library[] = [
       ),
       { match: 'raw', effect: 'sql' },
     ],
+    table: ['{into,table,from,batchInsert,default(),knex(),Knex}:0'],
+    transactions: 'transaction',
+    failuresWhen: embeddedBy('{default,knex}:0.client'),
     failures: { ...driverFailures, timeout: throws('KnexTimeoutError', 'Defined query timeout exceeded') },
   },
-  { name: 'Kysely', packages: ['kysely'], calls: kysely, shapes: kysely, failures: driverFailures },
+  {
+    name: 'Kysely',
+    packages: ['kysely'],
+    checked: '0.29.10',
+    calls: kysely,
+    shapes: kysely,
+    table: ['{insertInto,replaceInto,mergeInto,updateTable}:0'],
+    transactions: 'transaction().{,*().,*().*().}execute',
+    failures: driverFailures,
+    failuresWhen: embeddedBy('Kysely:0.dialect'),
+  },
   {
     name: 'TypeORM',
     packages: ['typeorm'],
+    checked: '1.1.4',
     calls: [
       { match: 'create', effect: 'harmless' },
       // An entity manager takes the entity's class before the row.
@@ -111,21 +176,55 @@ export const databases: Library[] = [
       inserts('{increment,decrement}'),
       { match: 'query', effect: 'sql' },
     ],
-    failures: driverFailures,
+    table: ['getRepository:0'],
+    transactions: 'transaction',
+    failures: wrapping((driverError) =>
+      throws('QueryFailedError', driverError.message, { driverError }, 'TypeORMError'),
+    ),
+    failuresWhen: embeddedBy('DataSource:0.type'),
+  },
+  {
+    name: 'Sequelize',
+    packages: ['sequelize', 'sequelize-typescript', '@sequelize/core'],
+    checked: '6.37.8',
+    calls: [
+      { ...converges('bulkCreate', idsIn('0')), needs: '1.{ignoreDuplicates,updateOnDuplicate}' },
+      inserts('{create,bulkCreate}', idsIn('0')),
+      inserts('{increment,decrement}'),
+      converges('upsert', idsIn('0')),
+      { match: '{findOrCreate,findCreateFind}', effect: 'claim' },
+      { match: 'query', effect: 'sql' },
+    ],
+    table: ['define:0'],
+    transactions: 'transaction',
+    failures: wrapping((parent) =>
+      throws('SequelizeDatabaseError', parent.message, { parent, original: parent }, 'DatabaseError', 'BaseError'),
+    ),
+    failuresWhen: embeddedBy('Sequelize:*.dialect'),
   },
   {
     name: 'SQL drivers',
     packages: ['pg', 'mysql2', 'postgres'],
+    checked: '8.23.1',
     calls: [{ match: '{query,execute,unsafe,^default()}', effect: 'sql' }],
     shapes: [{ match: '{query,execute,sql,$executeRaw*,$queryRaw*}', effect: 'sql' }],
     failures: driverFailures,
   },
-  { name: 'MongoDB', packages: ['mongodb'], calls: mongo, shapes: mongo, failures: mongoFailures },
+  {
+    name: 'MongoDB',
+    packages: ['mongodb'],
+    checked: '7.10.1',
+    calls: mongo,
+    shapes: mongo,
+    table: ['collection:0'],
+    failures: mongoFailures,
+  },
   {
     name: 'Mongoose',
     packages: ['mongoose'],
+    checked: '9.13.6',
     // Unlike the driver, Mongoose copies what it is given.
-    calls: [inserts('{create,insertOne,insertMany}', idsIn('0')), ...mongoUpdates],
+    calls: [inserts('{create,insertOne,insertMany}', DOCUMENT_IDS), ...mongoUpdates],
     failures: mongoFailures,
   },
   {
@@ -135,9 +234,15 @@ export const databases: Library[] = [
   },
   {
     name: 'Supabase',
-    packages: ['@supabase/supabase-js', '@supabase/postgrest-js', '@supabase/ssr'],
+    packages: ['@supabase/postgrest-js', '@supabase/supabase-js', '@supabase/ssr'],
+    checked: '2.120.1',
     calls: supabase,
     shapes: supabase,
+    table: ['from:0'],
+    failuresWhen: {
+      needs: 'throwOnError:',
+      failures: { timeout: fetchFailures.timeout, reset: fetchFailures.reset, answersOverHttp: false },
+    },
     failures: {
       timeout: supabaseUnanswered,
       reset: supabaseUnanswered,
@@ -148,14 +253,40 @@ export const databases: Library[] = [
   {
     name: 'Redis',
     packages: ['ioredis', 'redis', '@redis/client'],
-    calls: [
-      inserts('{incr*,decr*,{h,z}{incr,Incr}*,{l,r}{push,Push}{,x,X},append}'),
-      // An entry with an id of the caller's is refused the second time.
-      { ...inserts('{xadd,xAdd}'), needs: '*', saying: /^\*$/ },
-      { match: 'publish', effect: 'write', stake: 'queue' },
-      { match: '{set,setnx,setNX,hsetnx,hSetNX,sadd,sAdd}', effect: 'claim' },
-      { match: '{hget*,hGet*,sismember,sIsMember}', effect: 'read' },
-    ],
+    checked: '6.2.0',
+    calls: redis,
     failures: { ...driverFailures, timeout: throws('Error', 'Command timed out') },
+  },
+  {
+    name: 'Upstash Redis',
+    packages: ['@upstash/redis'],
+    checked: '1.41.1',
+    calls: redis,
+    // Its errors do not hold the status.
+    failures: overFetch((status) => throws('UpstashError', statusText(status))),
+  },
+  {
+    name: 'SQLite and PGlite',
+    packages: [
+      'better-sqlite3',
+      'node:sqlite',
+      'bun:sqlite',
+      'sqlite3',
+      'sqlite',
+      'expo-sqlite',
+      '@electric-sql/pglite',
+    ],
+    calls: [
+      { match: '{prepare,query}().{run,get,all}', effect: 'sql', text: '{prepare,query}:0' },
+      { match: '{run,exec,get,all}{,Async,Sync}', effect: 'sql' },
+      { match: 'PGlite{(),.create()}.query', effect: 'sql' },
+    ],
+    failures: embedded,
+  },
+  {
+    name: 'Dexie',
+    packages: ['dexie'],
+    calls: [inserts('{add,bulkAdd}', idsIn('0')), converges('{put,bulkPut}', idsIn('0'))],
+    failures: embedded,
   },
 ];

@@ -24,12 +24,17 @@ export const generators: Library[] = [
     ],
   },
   generator('node:crypto', CRYPTO, 'crypto'),
+  generator('bun', '^randomUUIDv7'),
   generator('node:perf_hooks', 'performance.now', 'perf_hooks'),
-  generator('uuid', '^{v1,v4,v6,v7}', '@lukeed/uuid'),
+  { ...generator('uuid', '^{v1,v4,v6,v7}', '@lukeed/uuid'), checked: '14.0.3' },
   generator('uuid/v4', '^default', 'uuid/v1'),
-  generator('nanoid', '^{nanoid,random,customAlphabet(),customRandom()}'),
-  generator('ulid', '^{ulid,monotonicFactory()}', 'ulidx'),
-  generator('@paralleldrive/cuid2', '^{createId,init()}'),
+  generator('@std/uuid', '^{v1,v6,v7}.generate'),
+  // Each version has a module of its own, and `generate` in those for 3 and 5 hashes a name.
+  generator('@std/uuid/v7', '^generate', '@std/uuid/v1', '@std/uuid/unstable-v6', '@std/uuid/unstable-v7'),
+  generator('@std/ulid', '^{ulid,monotonicUlid}'),
+  { ...generator('nanoid', '^{nanoid,random,customAlphabet(),customRandom()}'), checked: '5.1.16' },
+  { ...generator('ulid', '^{ulid,monotonicFactory()}', 'ulidx'), checked: '3.0.2' },
+  { ...generator('@paralleldrive/cuid2', '^{createId,init()}'), checked: '3.3.0' },
   generator('cuid', '^{default,slug}'),
   generator('shortid', '^{default,generate}'),
   generator('uuidv7', '^{uuidv7,uuidv4}{,obj}'),
@@ -39,7 +44,7 @@ export const generators: Library[] = [
   generator('hyperid', '^default()'),
   generator('randomstring', '^generate'),
   generator('crypto-random-string', '^{default,cryptoRandomStringAsync}'),
-  generator('lodash', '^{uniqueId,now,random}', 'lodash-es'),
+  { ...generator('lodash', '^{uniqueId,now,random}', 'lodash-es'), checked: '4.18.1' },
   generator('lodash/uniqueId', '^default', 'lodash-es/uniqueId'),
   { name: 'luxon', packages: ['luxon'], generators: [{ match: '^DateTime.{now,local,utc}', withoutArguments: true }] },
   {
@@ -50,6 +55,7 @@ export const generators: Library[] = [
   {
     name: 'bson',
     packages: ['bson', 'mongodb', 'mongoose'],
+    checked: '7.4.0',
     generators: [{ match: '{ObjectId,UUID}', withoutArguments: true }, { match: '{ObjectId,UUID}.generate' }],
   },
 ];
