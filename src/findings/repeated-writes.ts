@@ -112,7 +112,8 @@ function judgeClient(file: LintedFile, { site, first, second, repeater }: Repeat
   const { place, client } = repeater!;
   const replay = client!.retry ? place : second.place;
   const isHere = replay.frame.module === file.module;
-  const isDefault = site.kind === 'client' && !client!.optedIn;
+  const isDefault = (site.kind === 'client' || client!.retry?.builtIn === true) && !client!.optedIn;
+  if (isDefault && first.stake === 'queue') return 'the readers of a queue expect repeats';
   // One option may serve a whole API, so of its users in other files only those that make a second thing count.
   const counts = isHere || mayDouble(first);
   return {

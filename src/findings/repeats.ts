@@ -100,7 +100,9 @@ export function findRepeat(site: Site, write: Effect, wantsWeak = true): Repeat 
     if (repeat && rank > (best?.rank ?? 0)) best = { repeat, rank };
     if (rank === 3 || (!wantsWeak && trace.first && isOnlyDoubtful(trace.first))) break;
   }
-  return best?.repeat;
+  // An SDK's own attempts are over before the code around it sees a failure, so they hide no fault of that code.
+  const inSdk = (best?.rank ?? 0) < 2 && site.kind !== 'tool' ? write.resentAfter : undefined;
+  return (inSdk && repeatIn(site, site.after(write, inSdk), inSdk)) ?? best?.repeat;
 }
 
 /** In a retry, success does not come round again, unless the answer says so. */

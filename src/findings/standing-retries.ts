@@ -1,18 +1,24 @@
-import { answered, RESET, TIMEOUT, type Sample } from '../knowledge/failures.js';
+import { MOSTLY_REFUSED, type Sample } from '../knowledge/failures.js';
 import { matches } from '../knowledge/patterns.js';
-import type { ClientRetry, Library } from '../knowledge/types.js';
+import type { ClientRetry, StandingRetry as Row } from '../knowledge/types.js';
 import type { CallNode, Node } from '../program/syntax/nodes.js';
-import { callBehind, findRow, readSlot } from '../models/external-call.js';
-import { failureOf } from '../models/samples.js';
+import { callBehind, findRow, type ExternalCall } from '../models/external-call.js';
+import { findNamedKey, objectsIn } from '../models/keys.js';
+import { clientRepeater, configureBySlots, hasUnreadOptions, resends } from '../models/repeaters/client-retries.js';
+import { argumentsFor } from '../models/repeaters/roles.js';
+import { failureOf, samplesOf } from '../models/samples.js';
+import { callValue } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
-import { resends } from '../models/repeaters/client-retries.js';
-import { clientRepeater } from '../models/repeaters/clients.js';
-import { truthOf } from '../interpreter/values/choices.js';
-import type { Scope } from '../interpreter/values/types.js';
+import { freezeAll } from '../interpreter/language/freeze.js';
+import { awaitValue } from '../interpreter/language/promises.js';
+import { isCallable, truthOf } from '../interpreter/values/choices.js';
+import { named, native, record, UNDEFINED } from '../interpreter/values/create.js';
+import { demandComputed } from '../interpreter/values/demand.js';
+import { collect, componentsOf } from '../interpreter/values/inspect.js';
+import { Origin, type Value } from '../interpreter/values/types.js';
 import type { LintedFile } from '../sites/file.js';
-import { nameOf } from '../sites/signs.js';
 
-/** Retries set up once for writes that are made elsewhere: a GraphQL link, default mutations, an SDK's own. */
+/** Retries set up once for writes that are made elsewhere: a GraphQL link, default mutations, a global dispatcher. */
 export interface StandingRetry {
   readonly node: Node;
   readonly retry: ClientRetry;
@@ -20,44 +26,90 @@ export interface StandingRetry {
   readonly weak: boolean;
 }
 
-function makesUnkeyedWrite(file: LintedFile, { calls = [] }: Library): boolean {
-  const rows = calls.filter(({ effect, needs }) => effect === 'write' && !needs);
-  return file.inventory.calls.some(
-    (call) => rows.some(({ match }) => matches(match, nameOf(call))) && !file.catalog.mentionsKey(file.text(call)),
-  );
+/** Evaluates a call of a library, with the helpers that make its arguments, and asks a question of it. */
+function askOf<T>(file: LintedFile, node: CallNode, question: (call: ExternalCall) => T): T | undefined {
+  return file.peek(node, (scope) => {
+    const call = callBehind(scope.run, evaluate(node, scope));
+    for (const arg of call?.args ?? []) demandComputed(scope.run, arg);
+    scope.run.isEager = true;
+    return call && question(call);
+  });
 }
 
-function standingRetryAt(file: LintedFile, node: CallNode, scope: Scope): StandingRetry | undefined {
-  const { run } = scope;
-  const call = callBehind(run, evaluate(node, scope));
-  const found = call && findRow(call, (library) => library.standingRetries);
-  if (!call || !found || !('slot' in found.row.retry.options)) return undefined;
-  const { retry, builtIn } = found.row;
-  const options = readSlot(call, found.row.retry.options.slot);
-  // Links can be split by operation, and keys added by another link: neither is followed.
-  const isCleared = builtIn
-    ? !call.libraries.some((library) => makesUnkeyedWrite(file, library))
-    : file.catalog.mentionsKey(file.module.text) || /\bsplit\(/.test(file.module.text);
-  if (isCleared || options.some(({ value }) => value.kind === 'unknown')) return undefined;
+/** Whether a link's settings, or what its functions return or put into an operation's context, hold a key. */
+function addsKey({ run, args, place }: ExternalCall): boolean {
+  const seen: Value[] = [];
+  const operation = record(run, { setContext: native(run, (call) => look(call.args)) });
+  operation.hidden.push(named(run, 'operation', Origin.Input));
+  const forward = named(run, 'forward', Origin.Opaque);
+  function look(values: readonly Value[]): Value {
+    const frozen = freezeAll(run, values);
+    seen.push(...frozen);
+    for (const each of [...frozen, ...objectsIn(frozen, 1).flatMap(componentsOf)].filter(isCallable)) {
+      const result = run.detach(() => awaitValue(run, callValue(run, each, [operation, forward], place)));
+      seen.push(...freezeAll(run, [result]));
+    }
+    return UNDEFINED;
+  }
+  look(args);
+  return findNamedKey(run, seen) !== undefined;
+}
 
-  const configured = { retry, options, place: call.place };
-  const { place, client } = clientRepeater(run, configured, retry.name);
-  const verdicts = [TIMEOUT, RESET, answered(500)].map((sample) => {
-    const { value: error } = failureOf(run, sample, {
-      failures: call.libraries.find(({ failures }) => failures)?.failures,
-    });
-    return { sample, truth: truthOf(resends(configured, 'POST', sample, { run, pass: 1, error })) };
+function isKeyedByLink(file: LintedFile, { links }: Row): boolean {
+  const isKeying = (call: ExternalCall): boolean => matches(links!, call.path) && addsKey(call);
+  const calls = links ? file.callsInto(({ standingRetries }) => standingRetries) : [];
+  return calls.some((node) => askOf(file, node, isKeying));
+}
+
+/** For each split of the file that has the link on one side, whether a mutation goes that way, if that can be told. */
+function routesTo(file: LintedFile, link: Node, { split }: Row): (boolean | undefined)[] {
+  const holdsLink = (side: Value): boolean =>
+    collect([side], (each) => each.kind === 'unknown' && each.made?.node === link).length > 0;
+  const routesAt = ({ run, place, args: [test = UNDEFINED, ...sides] }: ExternalCall): (boolean | undefined)[] => {
+    const passes = truthOf(callValue(run, test, argumentsFor([split!.operation], { run, pass: 1 }), place));
+    return sides.flatMap((side, index) =>
+      holdsLink(side) ? [passes === undefined ? passes : passes === (index === 0)] : [],
+    );
+  };
+  return split ? file.inventory.callsEndingIn(split.call).flatMap((node) => askOf(file, node, routesAt) ?? []) : [];
+}
+
+function standingRetryAt(file: LintedFile, call: ExternalCall): (StandingRetry & { row: Row }) | undefined {
+  const { run } = call;
+  const { row, library } = findRow(call, ({ standingRetries }) => standingRetries) ?? {};
+  const configured = row && configureBySlots(row.retry, call);
+  if (!configured || hasUnreadOptions(configured)) return undefined;
+
+  const failures = library!.failures ?? call.libraries.find((each) => each.failures)?.failures;
+  const verdicts = samplesOf(failures).flatMap((sample) => {
+    const { value: error } = failureOf(run, sample, { failures, open: !failures });
+    const truth = truthOf(resends(configured, 'POST', sample, { run, pass: 1, error }));
+    return truth === false ? [] : { sample, isCertain: truth && sample !== MOSTLY_REFUSED };
   });
-  const verdict = verdicts.find(({ truth }) => truth) ?? verdicts.find(({ truth }) => truth === undefined);
-  const weak = verdict?.truth === undefined || (builtIn === true && !client!.optedIn);
-  return (
-    verdict && { node: place.frame.module === file.module ? place.node : node, retry, sample: verdict.sample, weak }
-  );
+  const verdict = verdicts.find(({ isCertain }) => isCertain) ?? verdicts[0];
+  const { place, client } = clientRepeater(run, configured);
+  const { node } = place.frame.module === file.module ? place : call.place;
+  const weak = !verdict?.isCertain || (row.retry.builtIn === true && !client!.optedIn);
+  return verdict && { node, row, retry: row.retry, sample: verdict.sample, weak };
 }
 
 export function standingRetries(file: LintedFile): StandingRetry[] {
+  const setsUp = (node: CallNode): boolean => {
+    const callee = file.resolve(node.callee);
+    const path = (callee?.kind === 'unknown' && callee.access?.path) || '';
+    return file
+      .librariesBehind(node.callee)
+      .some((each) => each.standingRetries?.some(({ match }) => matches(match, path)));
+  };
   return file
     .callsInto((library) => library.standingRetries)
-    .filter(({ type }) => type === 'NewExpression')
-    .flatMap((call) => file.peek(call, (scope) => standingRetryAt(file, call, scope)) ?? []);
+    .filter(setsUp)
+    .flatMap((node) => {
+      const found = askOf(file, node, (call) => standingRetryAt(file, call));
+      if (!found) return [];
+      const routes = routesTo(file, node, found.row);
+      const isSpared = routes.length > 0 && routes.every((route) => route === false);
+      if (isSpared || isKeyedByLink(file, found.row)) return [];
+      return { ...found, weak: found.weak || routes.includes(undefined) };
+    });
 }

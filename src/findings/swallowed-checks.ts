@@ -73,7 +73,7 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
     const reached = site.effects('write');
     if (reached.length > 0 && !reached.some((write) => looksFor(lookup, write) && write.path.sometimes & Origin.Lookup))
       return [];
-    for (const sample of lookup.answersOverHttp ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
+    for (const sample of lookup.failures?.answersOverHttp !== false ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
       const trace = site.after(lookup, sample);
       const write = writeAfter(site, lookup, trace);
       if (!write) continue;

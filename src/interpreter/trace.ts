@@ -1,5 +1,5 @@
 import type { Sample } from '../knowledge/failures.js';
-import type { ClientRetry, JobEngine, Slot, Stake } from '../knowledge/types.js';
+import type { ClientRetry, Failures, JobEngine, Slot, Stake } from '../knowledge/types.js';
 import type { Node } from '../program/syntax/nodes.js';
 import type { Path } from './path.js';
 import type { Place, Value } from './values/types.js';
@@ -85,6 +85,8 @@ export interface Description {
   readonly isClaim?: boolean;
   /** Sending it again is harmless for as long as this stays the same. */
   readonly identity?: number | undefined;
+  /** A failure after which its SDK sends it again. */
+  readonly resentAfter?: Sample | undefined;
 }
 
 export interface Effect extends Description {
@@ -94,7 +96,7 @@ export interface Effect extends Description {
   readonly repeaters: Repeater | undefined;
   /** How many events came before it. */
   readonly time: number;
-  readonly answersOverHttp: boolean;
+  readonly failures: Failures | undefined;
   /** Nothing is known of how its callee fails. */
   readonly isOpen: boolean;
   /** An error status comes back as a result, and is not thrown. */

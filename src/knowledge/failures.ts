@@ -7,6 +7,10 @@ export interface Sample {
   status?: number;
   /** The status comes back as a result, though nothing is known of the client. */
   resolves?: true;
+  /** Which of the library's other ways to show a lost connection it takes. */
+  other?: number;
+  /** Only an SDK's first attempt fails, and not the call as a whole, so the SDK may resend. */
+  inSdk?: true;
   /** Extra fields of the error, for rejections that name their reason. */
   fields?: ErrorShape['fields'];
 }
@@ -17,6 +21,7 @@ export const answered = (status: number, fields?: Sample['fields']): Sample => (
 
 /** A 503 is mostly sent before any work is done. */
 export const MOSTLY_REFUSED = answered(503);
+export const SERVER_ERRORS: readonly Sample[] = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
 
 /** The other common shapes of a timeout and a reset, either of which an unknown library may have. */
 export const OTHER_SHAPES: readonly Sample[] = [

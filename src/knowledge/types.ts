@@ -8,7 +8,9 @@ export type Pattern = string;
 /**
  * A place among a call's arguments: `1.idempotencyKey` is that property of the second argument, and `-1` the last
  * argument. `*` is any argument, property or element, `{a,b}` a choice of names, and `@key` any spelling of an
- * idempotency key. `values:0` reads the arguments of the call named `values` that led to this one.
+ * idempotency key. `values:0` reads the arguments of the call named `values` that led to this one, and `@client:0`
+ * those of the call that made the client. `retry()` is the arguments of the call of that name that gave a value, and
+ * `@result` what a function returns.
  */
 export type Slot = string;
 
@@ -76,6 +78,8 @@ export interface Failures {
   /** A timeout set with an `AbortController`. */
   abort?: Outcome;
   reset?: Outcome;
+  /** The other ways in which it shows a lost connection. */
+  otherResets?: readonly Outcome[];
   status?: (status: number) => Outcome;
   /** Its errors hold the request as `config`, with the method in lower case. */
   lowerCasesMethod?: true;
@@ -105,6 +109,7 @@ export type Role =
   | 'again'
   /** The error, which also holds itself as `error`: serves code written for either signature. */
   | 'errorOrContext'
+  | { readonly constant: string | boolean }
   | { readonly [field: string]: Role };
 
 export interface Callback {
@@ -128,6 +133,8 @@ export interface RetryPolicy extends Versioned {
   workArgs?: readonly Role[];
   /** The call returns a function that retries with its caller's arguments. */
   returnsFunction?: true;
+  /** The call hands its work to a framework, which runs it later with input of its own. */
+  registers?: true;
   /** The policy is in force only when this slot is filled. */
   needs?: Slot;
   /** The option that sets the count, and its values that leave one attempt. */
@@ -141,8 +148,8 @@ export interface RetryPolicy extends Versioned {
   stopClasses?: readonly string[];
   /** A property that, set on the error, stops the retries. */
   stopFlag?: string;
-  /** Errors, by `message`, that this version never retries. */
-  ignoresMessages?: readonly string[];
+  /** Errors, by the text of a field, that are not retried, unless a slot holds the user's own filter. */
+  ignores?: { fields: Readonly<Record<string, string>>; unless?: readonly Slot[] };
   /** Stages of a pipeline whose failures are not retried. */
   skipsUpstream?: Pattern;
 }
@@ -156,6 +163,12 @@ export interface FailedRequest {
   status: number | undefined;
   /** A retry option's value: a constant, a list of constants, `true` for a function or an object, or undefined. */
   option(name: string): unknown;
+  /** The names in an option that is an object. */
+  namesIn(name: string): string[];
+  /** Whether an option's list of error classes, texts and regular expressions lets this failure through. */
+  allows(name: string): boolean;
+  /** Whether one of the user's functions in an option returns what the library's call of that name gives. */
+  returns(name: string, args: readonly Role[], call: string): boolean;
   /** Calls the user's function in a retry option; undefined when there is none, or it returns nothing. */
   ask(name: string, args: readonly Role[], awaited?: boolean): boolean | undefined;
   /** Whether the user's function asks for a retry without consulting an `operation` that it is given. */
@@ -166,8 +179,21 @@ export type FailedAttempt = Pick<FailedRequest, 'method' | 'failure' | 'status'>
 
 export interface ClientRetry extends Versioned {
   name: string;
-  /** Where the retry options are: a property of the request's or client's settings, or a slot. */
-  options: { setting: string } | { slot: Slot };
+  /** Where the retry options are: a property of the request's or client's settings, or slots, most specific first. */
+  options: { setting: string } | { slots: readonly Slot[] };
+  /** The call that turns it on: it is in force only when this slot is filled. */
+  needs?: Slot;
+  /** And only when the client was given an export of this package. */
+  plugin?: string;
+  /** The SDK's calls that it is about, and those among them to which the SDK adds a key. */
+  calls?: Pattern;
+  addsKeyTo?: Pattern;
+  /** The options that a user sets are the library's usual ones, and do not ask for writes to be resent. */
+  builtIn?: true;
+  /** The option that a number in place of the options stands for. */
+  shorthand?: string;
+  /** A request's lists are added to its client's, and do not replace them. */
+  joinsLists?: true;
   /** A call that sets this up for the client in its first argument, and takes the options as its second. */
   attachedBy?: Pattern;
   resends(request: FailedRequest): boolean;
@@ -180,17 +206,32 @@ export interface ClientRetry extends Versioned {
   cure: string;
 }
 
-export interface ClientHook extends Versioned {
+export interface ClientHook {
   /** A setting that holds one function or a list. */
   setting: string;
   runs: 'once' | 'each attempt' | 'before a retry';
+  /** The part of the request that it is given in place of the whole. */
+  given?: 'headers';
 }
 
-export interface HttpClient {
+/** Where the parts of a request are in a chain of calls such as `client.post(url).set(name, value).send(body)`. */
+export interface RequestChain {
+  /** The parts of the address, in order. */
+  url: readonly Slot[];
+  body: readonly Slot[];
+  /** The calls that add headers. */
+  headers: Pattern;
+}
+
+export interface HttpClient extends Versioned {
   /** The calls that take the method from their settings, as in `client(url, { method })`. */
-  request: Pattern;
+  request?: Pattern;
   /** Whether `client.post(url, …)` takes the body before the settings, only settings, or a chain of calls. */
-  verbs?: 'body first' | 'settings' | 'chain';
+  verbs?: 'body first' | 'settings' | RequestChain;
+  /** The calls that give a cold observable: each subscription sends the request. */
+  cold?: Pattern;
+  /** Writes that are declared, as in `build.mutation({ query })`, where `query` returns the request's settings. */
+  declares?: { call: string; request: string; options: string };
   /** Calls that make a client with default settings. */
   factories?: readonly string[];
   hooks?: readonly ClientHook[];
@@ -200,12 +241,14 @@ export interface HttpClient {
   statusOption?: { name: string; resolves: (status: number) => Outcome };
 }
 
-/** Retries set up once for writes that are made elsewhere: a GraphQL link, an SDK's own retries. */
+/** Retries set up once for writes that are made elsewhere: a GraphQL link, default mutations, a global dispatcher. */
 export interface StandingRetry {
   match: Pattern;
   retry: ClientRetry;
-  /** On without the user asking for it. */
-  builtIn?: true;
+  /** The calls that make the other links, any of which may add a key. */
+  links?: Pattern;
+  /** A call that takes a test, and the links for the operations that pass and that fail it. */
+  split?: { call: string; operation: Role };
 }
 
 /** A function that a framework calls, and calls again. */
@@ -278,6 +321,11 @@ export interface Library {
   perAttempt?: Pattern;
   /** Calls whose result fails when it is waited for. */
   rejections?: Pattern;
+  /** Calls that subscribe to their argument, and the operator that handles a pipeline's failure. */
+  subscribes?: Pattern;
+  recovers?: Pattern;
+  /** Functions that only pick a part of their arguments. */
+  getters?: Readonly<Record<string, Slot>>;
   /** The library's own tests of an error. */
   predicates?: Readonly<Record<string, (error: FailedAttempt) => boolean>>;
 }

@@ -13,6 +13,7 @@ import { contextValue } from '../interpreter/language/members.js';
 import { promise, rejection } from '../interpreter/language/promises.js';
 import { callOnOpened } from '../interpreter/language/receivers.js';
 import { attachToClient, sendRequest } from './repeaters/clients.js';
+import { sendBySdk } from './repeaters/sdks.js';
 import { callStep, isFreshInStep } from './repeaters/handlers.js';
 import { callPipeline } from './repeaters/pipelines.js';
 import { callUnreadWrapper, callWrapper } from './repeaters/wrappers.js';
@@ -100,12 +101,21 @@ function askPredicate({ run, libraries, chain, args: [error] }: ExternalCall): V
   });
 }
 
-function performRow(callee: Value, call: ExternalCall, match: Match): Value {
+function callGetter(call: ExternalCall): Value | undefined {
+  const slots = call.libraries.flatMap(({ getters = {} }) =>
+    Object.hasOwn(getters, call.chain.name) ? getters[call.chain.name]! : [],
+  );
+  return valuesIn(call, slots)[0];
+}
+
+function performRow(callee: Value, call: ExternalCall, match: Match, client = call): Value {
   const description = describeByRow(call, match);
   if (description?.kind === 'write' && description.stake !== 'database' && needsDetails(call))
     demandEnvelope(call.run, call.args);
   const circumstances = { failures: failuresOf(call, match.library), open: !match.library.failures };
-  return description ? perform(description, call, circumstances, accessAfter(callee, call)) : resultOf(callee, call);
+  return description
+    ? sendBySdk(description, call, client, (each) => perform(each, call, circumstances, accessAfter(callee, call)))
+    : resultOf(callee, call);
 }
 
 /** `client.send(new XCommand(input))` does what its command says. */
@@ -114,7 +124,7 @@ function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
   if (!command?.libraries.some(({ commands }) => commands)) return undefined;
   const sent = { ...command, place: call.place, name: command.chain.name };
   const match = matchAmong(command.libraries, sent, command.path);
-  return match ? performRow(callee, sent, match) : resultOf(callee, call);
+  return match ? performRow(callee, sent, match, call) : resultOf(callee, call);
 }
 
 function performTag(tag: Tag, call: Call): Value {
@@ -214,6 +224,7 @@ function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value |
   return (
     callTaught(callee, call) ??
     askPredicate(call) ??
+    callGetter(call) ??
     callStep(call) ??
     callPipeline(call, () => resultOf(callee, call)) ??
     attachToClient(callee, call, live) ??

@@ -2,10 +2,11 @@ import { appliesToMajor } from '../knowledge/catalog.js';
 import { GLOBALS } from '../knowledge/libraries/generators.js';
 import { expand, matches } from '../knowledge/patterns.js';
 import type { Library, Pattern, Slot, Versioned } from '../knowledge/types.js';
-import { freezeAll } from '../interpreter/language/freeze.js';
+import { callValue } from '../interpreter/language/calls.js';
+import { freeze, freezeAll } from '../interpreter/language/freeze.js';
 import type { Run } from '../interpreter/run.js';
-import { isNullish, optionsOf } from '../interpreter/values/choices.js';
-import { array } from '../interpreter/values/create.js';
+import { isCallable, isNullish, optionsOf } from '../interpreter/values/choices.js';
+import { array, named } from '../interpreter/values/create.js';
 import { decoded } from '../interpreter/values/inspect.js';
 import type { Call, ChainCall, Place, Unknown, Value } from '../interpreter/values/types.js';
 
@@ -111,8 +112,21 @@ export function callsIn(chain: ChainCall | undefined, depth = 0): ChainCall[] {
   return calls;
 }
 
+function argumentsOf(run: Run, { args, place }: ChainCall): Found {
+  const list = array(run, args);
+  const written = 'arguments' in place.node ? place.node.arguments : [];
+  for (const [index, each] of list.props)
+    each.place = { node: written[Number(index)] ?? place.node, frame: place.frame };
+  return { value: list, place };
+}
+
 function step(run: Run, from: Found, segment: string): Found[] {
+  const { value, place } = from;
   if (from.hidden) return [from];
+  if (segment === '@result' && isCallable(value) && place)
+    return [{ value: run.detach(() => freeze(run, callValue(run, value, [named(run, 'given', 0)], place))), place }];
+  const maker = segment.endsWith('()') ? callBehind(run, value)?.chain : undefined;
+  if (maker) return matches(segment, `${maker.name}()`) ? [argumentsOf(run, maker)] : [];
   const names = expand(segment);
   const wanted = (name: string): boolean =>
     segment === '*' || names.includes(name) || (names.includes('@key') && run.world.catalog.isKeyName(name));
@@ -133,15 +147,20 @@ export function readPath(run: Run, start: Found, path: string): Found[] {
   return found.filter(({ value }) => !optionsOf(value).every(isNullish));
 }
 
+/** The last `new` on the way to a call's receiver, or else the first call. */
+function clientMaker({ previous }: ChainCall): ChainCall | undefined {
+  const calls = callsIn(previous);
+  return calls.find(({ place }) => place.node.type !== 'CallExpression') ?? calls.find((each) => !each.previous);
+}
+
+function callNamed(chain: ChainCall, names: string): ChainCall | undefined {
+  return names === '@client' ? clientMaker(chain) : callsIn(chain).find(({ name }) => expand(names).includes(name));
+}
+
 export function readSlot({ run, chain }: ExternalCall, slot: Slot): Found[] {
   const [path, callNames] = slot.split(':').reverse() as [string, string?];
-  const call = callNames === undefined ? chain : callsIn(chain).find(({ name }) => expand(callNames).includes(name));
-  if (!call) return [];
-  const args = array(run, call.args);
-  const written = 'arguments' in call.place.node ? call.place.node.arguments : [];
-  for (const [index, each] of args.props)
-    each.place = { node: written[Number(index)] ?? call.place.node, frame: call.place.frame };
-  return readPath(run, { value: args, place: call.place }, path);
+  const call = callNames === undefined ? chain : callNamed(chain, callNames);
+  return call ? readPath(run, argumentsOf(run, call), path) : [];
 }
 
 /** The values that can be seen in any of several slots. */

@@ -76,7 +76,6 @@ export function perform(description: Description, call: Call, circumstances: Cir
 
   if (description.key && needsDetails(call)) demand(run, description.key.value);
   const { path } = run.state;
-  const answersOverHttp = circumstances.failures?.answersOverHttp ?? true;
   const effect = {
     ...description,
     place,
@@ -84,7 +83,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
     path,
     repeaters: run.repeaters,
     time: trace.events.length,
-    answersOverHttp,
+    failures: circumstances.failures,
     isOpen: circumstances.open === true,
     resolvesWithStatus: 'resolves' in (circumstances.failures?.status?.(500) ?? {}),
   };

@@ -21,16 +21,18 @@ import {
   urlNameSpeaksOfAdding,
   urlSpeaksOfAdding,
 } from '../knowledge/protocols.js';
-import type { HttpClient, Library } from '../knowledge/types.js';
+import type { HttpClient, Library, RequestChain } from '../knowledge/types.js';
 import { CLOCK, PREPARATION, soundsHarmless, TELEMETRY } from '../knowledge/vocabulary.js';
 import { dottedName } from '../program/syntax/nodes.js';
+import { concatenate } from '../interpreter/language/operators.js';
+import type { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isCallable, optionsOf } from '../interpreter/values/choices.js';
 import { record, UNDEFINED } from '../interpreter/values/create.js';
 import { demandComputed, demandEnvelope, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, generatedIn, propertyOf, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type ChainCall, type Value } from '../interpreter/values/types.js';
-import type { ExternalCall } from './external-call.js';
+import { isInstalled, valuesIn, type ExternalCall } from './external-call.js';
 import {
   fieldNamesIn,
   findKeyInHeaders,
@@ -53,7 +55,7 @@ export interface Request {
   readonly settings: readonly Value[];
 }
 
-const VERB = /^(?:get|head|post|put|patch|delete)$/;
+const VERB = /^(?:get|head|post|put|patch|delete)(?=(?:Form)?$)/i;
 const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE)(?: |$)/i;
 
 function chainOf(call: ExternalCall): ChainCall[] {
@@ -85,21 +87,30 @@ function bodyIn(settings: readonly Value[]): Value {
   );
 }
 
+const methodOf = ({ name }: ChainCall): string => VERB.exec(name)![0].toUpperCase();
+
+/** The headers that a call such as `set(name, value)` or `set({ name: value })` adds. */
+export function headersIn(run: Run, { args: [name = UNDEFINED, value] }: ChainCall): Value {
+  return value ? record(run, { [textWithHoles(name)]: value }) : name;
+}
+
 /** `client.post(url).set(name, value).send(body)`, which is sent when it is awaited. */
-function chainedRequest(call: ExternalCall, library: Library): Request | undefined {
+function chainedRequest(call: ExternalCall, library: Library, parts: RequestChain): Request | undefined {
+  const { run } = call;
   const calls = chainOf(call);
   const verb = calls.find(({ name }) => VERB.test(name));
   if (!verb || !call.awaited) return undefined;
-  const headers = calls
-    .filter(({ name }) => name === 'set')
-    .map(({ args: [name = UNDEFINED, value] }) => (value ? record(call.run, { [textWithHoles(name)]: value }) : name));
-  const settings = headers.map((each) => record(call.run, { headers: each }));
-  const body = calls.find(({ name }) => name === 'send')?.args[0] ?? UNDEFINED;
-  return { library, method: verb.name.toUpperCase(), url: verb.args[0] ?? UNDEFINED, body, settings };
+  const settings = calls
+    .filter(({ name }) => matches(parts.headers, name))
+    .map((each) => record(run, { headers: headersIn(run, each) }));
+  const [body = UNDEFINED] = valuesIn(call, parts.body);
+  const pieces = valuesIn(call, parts.url);
+  const url = pieces.length === 1 ? pieces[0]! : concatenate(run, pieces);
+  return { library, method: methodOf(verb), url, body, settings };
 }
 
 function requestOf(call: ExternalCall, library: Library, client: HttpClient): Request | 'unreadable' | undefined {
-  if (client.verbs === 'chain') return chainedRequest(call, library);
+  if (typeof client.verbs === 'object') return chainedRequest(call, library, client.verbs);
   const [own, ...earlier] = chainOf(call) as [ChainCall, ...ChainCall[]];
   if (library !== UNKNOWN_CLIENT && earlier.some(({ name }) => !client.factories?.includes(name))) return undefined;
   const defaults = earlier.flatMap(({ name, args }) => (client.factories?.includes(name) ? args.slice(-1) : []));
@@ -116,9 +127,9 @@ function requestOf(call: ExternalCall, library: Library, client: HttpClient): Re
             .find((arg) => arg && optionsOf(arg).some((each) => textWithHoles(each).includes('/')))
         : undefined;
     const body = address ? first : bodyFirst ? (second ?? UNDEFINED) : bodyIn(settings);
-    return { library, method: own.name.toUpperCase(), url: address ?? first, body, settings };
+    return { library, method: methodOf(own), url: address ?? first, body, settings };
   }
-  if (!matches(client.request, call.path)) return undefined;
+  if (!client.request || !matches(client.request, call.path)) return undefined;
   const hasOnlySettings =
     first.kind === 'object' ||
     (!second && first.kind === 'unknown' && first.text === undefined && client.verbs === 'body first');
@@ -131,7 +142,7 @@ function requestOf(call: ExternalCall, library: Library, client: HttpClient): Re
 
 export function findRequest(call: ExternalCall): Request | 'unreadable' | undefined {
   for (const library of call.libraries) {
-    const request = library.http && requestOf(call, library, library.http);
+    const request = library.http && isInstalled(call, library.http) && requestOf(call, library, library.http);
     if (request) return request;
   }
   return undefined;
@@ -170,8 +181,10 @@ function addressIn(url: Value): string {
   return path === undefined ? text : HOLE + path;
 }
 
+const BASE_SETTINGS = ['baseURL', 'prefixUrl', 'prefix', 'baseUrl'];
+
 function urlOf({ url, settings }: Request): string {
-  const base = settingOf(settings, 'baseURL') ?? settingOf(settings, 'prefixUrl');
+  const base = BASE_SETTINGS.map((name) => settingOf(settings, name)).find(Boolean);
   const [path = HOLE] = optionsOf(url)
     .map(addressIn)
     .sort((a, b) => b.length - a.length);

@@ -1,11 +1,10 @@
 import {
-  answered,
   COMMON_FAILURES,
-  MOSTLY_REFUSED,
   OTHER_SHAPES,
   RESET,
   RESOLVED_ERROR,
   responseOf,
+  SERVER_ERRORS,
   TIMEOUT,
   type Sample,
 } from '../knowledge/failures.js';
@@ -30,13 +29,17 @@ export interface Circumstances {
   readonly open?: boolean;
 }
 
-const SERVER_ERRORS = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
+/** The ambiguous failures that a library is known to give, the most common first. */
+export function samplesOf({ answersOverHttp, otherResets = [] }: Failures = {}): Sample[] {
+  const others = otherResets.map((_, other) => ({ ...RESET, other }));
+  return [TIMEOUT, RESET, ...(answersOverHttp === false ? [] : SERVER_ERRORS), ...others];
+}
 
 /** Code that tests a response for a 5xx shows that its client resolves with one. */
 const TESTS_RESPONSE = /(?<![\w.])res(?:p|ponse)?\.status(?:Code)?\s*(?:>=?|<|===?)\s*5\d\d/;
 
 export function samplesFor(write: Effect): Sample[] {
-  const known = write.answersOverHttp ? [TIMEOUT, RESET, ...SERVER_ERRORS] : [TIMEOUT, RESET];
+  const known = samplesOf(write.failures);
   if (!write.isOpen) return known;
   const mayResolve = write.method !== undefined && TESTS_RESPONSE.test(write.place.frame.module.text);
   return [...known, ...OTHER_SHAPES, ...(mayResolve ? [RESOLVED_ERROR] : [])];
@@ -62,9 +65,10 @@ function valueOf(run: Run, data: Data, failure: Failure, isError = false): Value
   );
 }
 
-function outcomeFor({ kind, status, resolves }: Sample, { failures = {}, signal }: Circumstances): Outcome {
+function outcomeFor({ kind, status, resolves, other }: Sample, { failures = {}, signal }: Circumstances): Outcome {
   if (resolves) return { resolves: responseOf(status!) };
   if (kind === 'status') return (failures.status ?? COMMON_FAILURES.status)(status!);
+  if (other !== undefined && failures.otherResets?.[other]) return failures.otherResets[other];
   const path = signal?.kind === 'unknown' ? (signal.access?.path ?? '') : '';
   const bySignal = signal && (/AbortSignal\.(?:timeout|any)/.test(path) ? failures.timeoutSignal : failures.abort);
   return (kind === 'timeout' && bySignal) || (failures[kind] ?? COMMON_FAILURES[kind]);

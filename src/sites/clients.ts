@@ -1,10 +1,13 @@
+import { LIBRARIES } from '../knowledge/libraries/index.js';
 import { statementsOf } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, withCasts } from '../program/syntax/functions.js';
 import { boundNames, dottedName, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
-import { invoke } from '../interpreter/language/calls.js';
+import { callValue, invoke } from '../interpreter/language/calls.js';
+import { evaluate } from '../interpreter/language/expressions.js';
 import { getMember } from '../interpreter/language/members.js';
 import { awaitValue } from '../interpreter/language/promises.js';
 import { execute } from '../interpreter/language/statements.js';
+import { isCallable } from '../interpreter/values/choices.js';
 import { constant, named, placeOf, record } from '../interpreter/values/create.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
 import { resolveIn, type LintedFile } from './file.js';
@@ -12,6 +15,8 @@ import { Site } from './site.js';
 import { librariesOf } from './forms.js';
 
 /** HTTP clients that leave the file. Their callers are out of sight, so a POST is made up for them. */
+
+const DECLARATIONS = LIBRARIES.flatMap(({ http }) => http?.declares ?? []);
 
 function returns(block: Node, name: string): boolean {
   return statementsOf(block).some(
@@ -22,13 +27,20 @@ function returns(block: Node, name: string): boolean {
 const blockAround = (node: Node): Node =>
   enclosing(node, ({ type }) => type === 'BlockStatement' || type === 'Program')!;
 
+/** Whether the block around a node exports or returns a variable. */
+function leaves(file: LintedFile, node: Node, name: string): boolean {
+  const block = blockAround(node);
+  return block.type === 'Program' ? file.inventory.isExported(name) : returns(block, name);
+}
+
 /** The expression for a client that this call makes or sets up, if other files can send with it. */
 function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
   const libraries = file.librariesBehind(call.callee);
   const [first] = call.arguments;
   if (first && libraries.some(({ clientRetries }) => clientRetries?.some(({ attachedBy }) => attachedBy))) {
     const isGiven = enclosingFunction(call)?.params.some((each) => boundNames(each).includes(lastName(first)));
-    return isGiven || file.inventory.importSourceOf(lastName(first)) !== undefined ? first : undefined;
+    const isImported = file.inventory.importSourceOf(lastName(first)) !== undefined;
+    return isGiven || isImported || leaves(file, call, lastName(first)) ? first : undefined;
   }
   const method = call.callee.type === 'Identifier' ? 'default' : lastName(call.callee);
   if (!libraries.some(({ http }) => http?.factories?.includes(method))) return undefined;
@@ -44,10 +56,7 @@ function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
       ? parent.left
       : call;
   if (parent?.type !== 'VariableDeclarator' || parent.id.type !== 'Identifier') return undefined;
-  const block = blockAround(parent);
-  return (block.type === 'Program' ? file.inventory.isExported(parent.id.name) : returns(block, parent.id.name))
-    ? parent.id
-    : undefined;
+  return leaves(file, parent, parent.id.name) ? parent.id : undefined;
 }
 
 function postWith(file: LintedFile, node: Node, scope: Scope): void {
@@ -65,7 +74,7 @@ function postWith(file: LintedFile, node: Node, scope: Scope): void {
   );
 }
 
-export function clientSites(file: LintedFile): Site[] {
+function escapingClientSites(file: LintedFile): Site[] {
   return file
     .callsInto(({ http, clientRetries }) => http ?? clientRetries)
     .flatMap((call) => {
@@ -79,4 +88,45 @@ export function clientSites(file: LintedFile): Site[] {
       };
       return [new Site(file, { module: file.module, node: last, start }, undefined, 'client')];
     });
+}
+
+/** A write that is only declared, as in `build.mutation({ query })`, is sent through the client that it is declared on. */
+function declaredWriteSites(file: LintedFile): Site[] {
+  return DECLARATIONS.flatMap(({ call: name, request, options }) =>
+    file.inventory.callsEndingIn(name).flatMap((call) => {
+      const owner = enclosing(call, (node) => node !== call && node.type === 'CallExpression') as CallNode | undefined;
+      const [definition] = call.arguments;
+      if (!owner || definition?.type !== 'ObjectExpression') return [];
+      if (!librariesOf(file, file.resolve(owner.callee)).some(({ http }) => http?.declares)) return [];
+      const start = (scope: Scope): void => {
+        const { run } = scope;
+        const place = placeOf(call, scope);
+        const client = run.detach(() => resolveIn(owner, scope));
+        const declared = evaluate(definition, scope);
+        const describe = getMember(run, declared, request);
+        if (!isCallable(describe)) return;
+        const settings = callValue(run, describe, [named(run, 'content', Origin.Input)], place);
+        awaitValue(
+          run,
+          callValue(run, getMember(run, client, name), [settings, getMember(run, declared, options)], place),
+        );
+      };
+      return new Site(file, { module: file.module, node: call, start }, undefined);
+    }),
+  );
+}
+
+/** The calls that are made on a client that may resend, or that hand one on. */
+function resendingCallSites(file: LintedFile): Site[] {
+  if (file.callsInto(({ clientRetries }) => clientRetries).length === 0) return [];
+  const isClient = (node: Node): boolean =>
+    !node.type.endsWith('Literal') &&
+    librariesOf(file, file.resolve(node)).some(({ clientRetries, http }) => clientRetries ?? http?.interceptors);
+  return file.inventory.awaitedCalls
+    .filter((call) => call.type === 'CallExpression' && [call.callee, ...call.arguments].some(isClient))
+    .map((call) => file.sites.at(call));
+}
+
+export function clientSites(file: LintedFile): Site[] {
+  return [...escapingClientSites(file), ...declaredWriteSites(file), ...resendingCallSites(file)];
 }

@@ -60,7 +60,7 @@ export class Site {
     };
     const call = `${effect.route} ${failChecks} ${once}`;
     const name = `${call} ${JSON.stringify(sample)}`;
-    if (!sample || failChecks) return this.#trace(name, scenario);
+    if (!sample || failChecks || sample.inSdk) return this.#trace(name, scenario);
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
     const form = `${call} ${sample.kind === 'status' && (effect.resolvesWithStatus || sample.resolves) ? 'resolved' : 'thrown'}`;
     const trace = this.#traces.get(form) ?? this.#trace(name, scenario);

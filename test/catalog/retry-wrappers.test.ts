@@ -238,7 +238,7 @@ testFamily(retryWrappers, {
 describe('p-retry, by installed version', () => {
   const filtered = (filter) => `await pRetry(${work}, { shouldRetry: ${filter} })`;
   const sparesTimeouts = filtered(`(error) => error.code === undefined && error.status === undefined`);
-  const fetches = `await pRetry(() => fetch(url + '/tickets', { method: 'POST', body: ticket }))`;
+  const fetches = `await pRetry(() => undici.fetch(url + '/tickets', { method: 'POST', body: ticket }))`;
 
   test.each([
     ['4.6.2', 'does not retry a failed fetch', fetches, []],
@@ -248,7 +248,7 @@ describe('p-retry, by installed version', () => {
     ['7.1.1', 'hands shouldRetry a context, which has no code', sparesTimeouts, [UNCHECKED]],
     ['7.1.1', 'has the error in the context', filtered(`({ error }) => error.status === 429`), []],
   ])('%s %s', async (version, _, code, rules) => {
-    expect(await reportedWith('p-retry', version, P_RETRY, code)).toEqual(rules);
+    expect(await reportedWith('p-retry', version, `${P_RETRY} import undici from 'undici';`, code)).toEqual(rules);
   });
 });
 

@@ -101,8 +101,5 @@ testRule('no-unsafe-client-retry', {
   limits: {
     'methods from the environment': posting('ky', "{ methods: process.env.METHODS.split(',') }"),
     'options from a package': `import { policy } from 'net-kit';\n${posting('ky', 'policy')}`,
-    'links that are split': `import { split } from '@apollo/client';
-      import { RetryLink } from '@apollo/client/link/retry';
-      export const link = split(isUpload, uploads, new RetryLink());`,
   },
 });

@@ -117,10 +117,22 @@ function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefin
 }
 
 /** Calls a method that the language defines. Gives nothing when the method is the program's or a library's. */
+/** `workflow.then(step)`: a builder that is given what its own package made is no promise. */
+function isGivenOwnPart(self: Value, part: Value | undefined): boolean {
+  const made = part?.kind === 'unknown' && part.member === undefined ? part.access : undefined;
+  return (
+    made?.source !== undefined &&
+    made.calls !== undefined &&
+    self.kind === 'unknown' &&
+    self.access?.source === made.source
+  );
+}
+
 export function callBuiltinMethod(self: Value, name: string, call: Call): Value | undefined {
   const { run, args, place } = call;
   const ownsMethod = self.kind === 'object' && (self.instance !== undefined || self.props.has(name));
-  if (Object.hasOwn(PROMISE_METHODS, name) && !ownsMethod) return PROMISE_METHODS[name]!(self, call);
+  if (Object.hasOwn(PROMISE_METHODS, name) && !ownsMethod && !isGivenOwnPart(self, args[0]))
+    return PROMISE_METHODS[name]!(self, call);
   switch (self.kind) {
     case 'unknown':
       return callOnUnknown(self, name, call);

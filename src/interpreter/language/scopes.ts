@@ -1,5 +1,6 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { GLOBALS } from '../../knowledge/libraries/generators.js';
+import { AUTO_IMPORTS } from '../../knowledge/libraries/http-clients.js';
 import { LOGGER } from '../../knowledge/vocabulary.js';
 import type { SourceModule } from '../../program/source-module.js';
 import { declarationsIn, isComponent, type Declaration } from '../../program/syntax/declarations.js';
@@ -105,6 +106,7 @@ export function lookup(name: string, scope: Scope): Value {
   if (variable) return scope.run.read(variable);
   if (name === 'Infinity' || name === 'NaN') return constant(Number(name));
   if (name === 'exports') return namespaceOf(scope.frame.module);
+  if (AUTO_IMPORTS.has(name)) return external(AUTO_IMPORTS.get(name)!, name);
   return external(GLOBALS, /^(?:globalThis|global|window|self)$/.test(name) ? 'default' : name);
 }
 

@@ -1,8 +1,8 @@
-import type { ClientRetry, FailedAttempt, FailedRequest, Library, Role } from '../types.js';
+import type { ClientRetry, FailedAttempt, FailedRequest, Library, Role, Slot } from '../types.js';
 
 const ADD_KEY = 'Send an idempotency key with the write';
 
-function lists(list: unknown, item: unknown, byDefault: boolean): boolean {
+export function lists(list: unknown, item: unknown, byDefault: boolean): boolean {
   return Array.isArray(list) ? list.includes(item) : byDefault;
 }
 
@@ -72,6 +72,7 @@ function gotRetry(majors: ClientRetry['majors'], enforcesRules: boolean): Client
     name: 'got',
     majors,
     options: { setting: 'retry' },
+    shorthand: 'limit',
     resends(request) {
       const given = (computedValue: Role): Role[] => [{ error: 'error', attemptCount: 'attempt', computedValue }];
       // A delay of zero stops the retries. Any other overrides the rules, unless they are enforced.
@@ -87,20 +88,46 @@ function gotRetry(majors: ClientRetry['majors'], enforcesRules: boolean): Client
 
 export const gotRetries = [gotRetry([0, 14], false), gotRetry([15, Infinity], true), gotRetry('unknown', true)];
 
-export const kyRetry: ClientRetry = {
-  name: 'ky',
-  options: { setting: 'retry' },
-  resends({ option, ask, method, failure, status }) {
-    if (option('limit') === 0 || !listsMethod(option('methods'), method)) return false;
-    const decided = ask('shouldRetry', [{ error: 'error', retryCount: 'attempt' }], true);
-    if (decided !== undefined) return decided;
-    if (failure === 'timeout') return option('retryOnTimeout') === true;
-    return failure === 'reset' || lists(option('statusCodes'), status, true);
-  },
-  optIns: ['methods'],
-  methodList: 'methods',
-  cure: dropMethod,
-};
+/** Before version 2, a number on a request replaces all the client's retry options, its methods included. */
+export function kyRetries(keepsMethods: boolean): ClientRetry[] {
+  const listed: ClientRetry = {
+    name: 'ky',
+    options: { setting: 'retry' },
+    shorthand: 'limit',
+    joinsLists: true,
+    resends({ option, ask, method, failure, status }) {
+      if (!keepsMethods && typeof option('') === 'number') return false;
+      if (option('limit') === 0 || !listsMethod(option('methods'), method)) return false;
+      const decided = ask('shouldRetry', [{ error: 'error', retryCount: 'attempt' }], true);
+      if (decided !== undefined) return decided;
+      if (failure === 'timeout') return option('retryOnTimeout') === true;
+      return failure === 'reset' || lists(option('statusCodes'), status, true);
+    },
+    optIns: ['methods'],
+    methodList: 'methods',
+    cure: dropMethod,
+  };
+  // Version 1 passes these one by one, and version 2 in one object.
+  const given: Role[] = [
+    { request: 'request', response: 'response', method: { constant: 'POST' }, retryCount: 'index' },
+    'request',
+    'response',
+    { retryCount: 'index' },
+  ];
+  const forced: ClientRetry = {
+    name: '`ky.retry()`',
+    options: { setting: '' },
+    joinsLists: true,
+    resends: ({ option, returns, failure }) =>
+      failure === 'status' &&
+      option('retry') !== 0 &&
+      option('retry.limit') !== 0 &&
+      returns('hooks.afterResponse', given, 'retry'),
+    optIns: ['hooks.afterResponse'],
+    cure: `${ADD_KEY}, or force a retry only after a refusal such as 429.`,
+  };
+  return [listed, forced];
+}
 
 export const ofetchRetry: ClientRetry = {
   name: 'ofetch',
@@ -118,7 +145,7 @@ export const ofetchRetry: ClientRetry = {
 
 export const undiciRetry: ClientRetry = {
   name: 'undici',
-  options: { slot: '{RetryAgent,retry}:-1' },
+  options: { slots: ['{RetryAgent,retry}:-1'] },
   resends({ option, method, failure, status }) {
     // A `retry` function replaces the lists, and answers through a callback that cannot be followed.
     if (option('retry') || option('maxRetries') === 0 || !lists(option('methods'), method, false)) return false;
@@ -145,20 +172,132 @@ export const fetchRetry: ClientRetry = {
 
 export const superagentRetry: ClientRetry = {
   name: 'superagent',
-  options: { slot: 'retry:' },
+  options: { slots: ['retry:'] },
   resends: ({ option, ask }) => option('0') !== 0 && option('0') !== false && ask('1', ['error', 'response']) !== false,
   optIns: ['0'],
   cure: `${ADD_KEY}, or remove \`retry\`.`,
 };
 
+export const gaxiosRetry: ClientRetry = {
+  name: 'gaxios',
+  options: { setting: 'retryConfig' },
+  resends({ option, ask, method, status }) {
+    if (option('shouldRetry')) return ask('shouldRetry', ['error'], true) ?? false;
+    if (option('retry') === 0 || !lists(option('httpMethodsToRetry'), method, false)) return false;
+    if (status === undefined) return option('noResponseRetries') !== 0;
+    const ranges = option('statusCodesToRetry') as [number, number][] | undefined;
+    return !Array.isArray(ranges) || ranges.some((range) => range[0] <= status && status <= range[1]);
+  },
+  optIns: ['shouldRetry', 'httpMethodsToRetry'],
+  methodList: 'httpMethodsToRetry',
+  hooks: [{ at: 'onRetryAttempt', args: ['error'] }],
+  cure: 'Take POST out of `httpMethodsToRetry`, and make any `shouldRetry` turn it down.',
+};
+
+export const wretchRetry: ClientRetry = {
+  name: "wretch's `retry`",
+  needs: 'middlewares:0.*.retry()',
+  options: { slots: ['middlewares:0.*.retry().0'] },
+  resends: ({ option, ask, failure, method }) =>
+    (failure === 'status' || option('retryOnNetworkError') === true) &&
+    !ask('skip', ['unknown', { method: { constant: method } }]) &&
+    !ask('until', ['response', 'error'], true),
+  optIns: ['until', 'retryOnNetworkError'],
+  cure: `${ADD_KEY}, or make \`skip\` return true for its method.`,
+};
+
+export const rtkRetry: ClientRetry = {
+  name: "RTK Query's `retry`",
+  needs: 'createApi:0.baseQuery.retry()',
+  options: { slots: ['1', 'createApi:0.baseQuery.retry().1'] },
+  resends({ option, ask }) {
+    const given: Role[] = [
+      'error',
+      'request',
+      { attempt: 'attempt', baseQueryApi: { type: { constant: 'mutation' } }, extraOptions: 'operation' },
+    ];
+    return option('maxRetries') !== 0 && (!option('retryCondition') || ask('retryCondition', given) === true);
+  },
+  optIns: ['retryCondition', 'maxRetries'],
+  cure: `${ADD_KEY}, or give its endpoint \`extraOptions: { maxRetries: 0 }\`.`,
+};
+
+/** Whether a status is among those of a text such as `408,500-503,52x`. */
+function isInRanges(ranges: string, status: number): boolean {
+  return ranges.split(',').some((range) => {
+    const [low = '', high = low] = range.trim().replace('all', 'xxx').split('-');
+    return Number(low.replaceAll('x', '0')) <= status && status <= Number(high.replaceAll('x', '9'));
+  });
+}
+
+export const triggerFetchRetry: ClientRetry = {
+  name: '`retry.fetch`',
+  options: { setting: '' },
+  resends({ option, namesIn, failure, status }) {
+    if (status === undefined)
+      return option(`retry.${failure === 'timeout' ? 'timeout' : 'connectionError'}.maxAttempts`) !== 1;
+    const ranges = namesIn('retry.byStatus').find((each) => isInRanges(each, status));
+    return !option('retry.byStatus') || (ranges !== undefined && option(`retry.byStatus.${ranges}.maxAttempts`) !== 1);
+  },
+  optIns: ['retry'],
+  cure: `${ADD_KEY}, or use plain \`fetch\`.`,
+};
+
+const MUTATION: Role = { constant: 'mutation' };
+
+const MUTATION_DOCUMENT: Role = {
+  definitions: { 0: { kind: { constant: 'OperationDefinition' }, operation: MUTATION, name: 'operation' } },
+};
+
+export const APOLLO_MUTATION: Role = {
+  operationType: MUTATION,
+  query: MUTATION_DOCUMENT,
+  operationName: 'operation',
+  variables: 'operation',
+  getContext: 'operation',
+};
+
 export const apolloRetryLink: ClientRetry = {
   name: 'RetryLink',
-  options: { slot: '0' },
+  needs: '',
+  options: { slots: ['0'] },
   resends: ({ option, ask }) =>
     option('attempts.max') !== 1 &&
     (option('attempts.retryIf')
-      ? (ask('attempts.retryIf', ['error', 'operation'], true) ?? false)
-      : (ask('attempts', ['attempt', 'operation', 'error'], true) ?? true)),
+      ? (ask('attempts.retryIf', ['error', APOLLO_MUTATION], true) ?? false)
+      : (ask('attempts', ['attempt', APOLLO_MUTATION, 'error'], true) ?? true)),
   optIns: ['attempts.retryIf', 'attempts'],
   cure: 'Make `retryIf` turn down mutations, or send an idempotency key with each.',
 };
+
+export const urqlRetry: ClientRetry = {
+  name: '`retryExchange`',
+  needs: '',
+  options: { slots: ['0'] },
+  resends({ option, ask }) {
+    const given: Role[] = ['error', { kind: MUTATION, query: MUTATION_DOCUMENT, context: 'operation' }];
+    const passes = (name: string): boolean => !option(name) || ask(name, given, true) === true;
+    return option('maxNumberAttempts') !== 1 && passes('retryIf') && passes('retryWith');
+  },
+  optIns: ['retryIf', 'retryWith'],
+  cure: 'Make `retryIf` turn down mutations, or send an idempotency key with each.',
+};
+
+export const TRPC_MUTATION: Role = { type: MUTATION, path: 'operation', input: 'operation', context: 'operation' };
+
+export const trpcRetryLink: ClientRetry = {
+  name: '`retryLink`',
+  options: { slots: ['0'] },
+  resends: ({ ask }) => ask('retry', [{ op: TRPC_MUTATION, error: 'error', attempts: 'attempt' }]) ?? false,
+  optIns: ['retry'],
+  cure: "Make `retry` return false when `op.type` is `'mutation'`, or send an idempotency key with each.",
+};
+
+/** TanStack Query's default for every mutation, in a query client's settings. */
+export const defaultMutationRetry = (settings: Slot): ClientRetry => ({
+  name: 'the query client',
+  options: { slots: [`${settings}.defaultOptions.mutations`] },
+  resends: ({ option, ask }) => ask('retry', ['index', 'error']) ?? Boolean(option('retry')),
+  optIns: ['retry'],
+  cure: 'Remove the default, and set `retry` only on mutations that send an idempotency key.',
+});

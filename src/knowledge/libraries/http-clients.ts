@@ -1,4 +1,4 @@
-import type { FailedAttempt, HttpClient, Library } from '../types.js';
+import type { FailedAttempt, Failures, HttpClient, Library } from '../types.js';
 import * as retries from './client-retries.js';
 import { GLOBALS } from './generators.js';
 import * as failures from './http-failures.js';
@@ -10,12 +10,44 @@ export const UNKNOWN_CLIENT: Library = {
   http: { request: '*', verbs: 'body first' },
 };
 
+/** The names that a framework imports into every file, as Nuxt does, and their packages. */
+export const AUTO_IMPORTS: ReadonlyMap<string, string> = new Map([['$fetch', 'ofetch']]);
+
 const statusOption = (name: string): HttpClient['statusOption'] => ({ name, resolves: failures.fetchFailures.status });
 
 const isOfClass =
   (name: string) =>
   ({ classes }: FailedAttempt): boolean =>
     classes?.includes(name) ?? false;
+
+function ky(majors: HttpClient['majors'], checked: string, shapes: Failures): Library {
+  const isFirst = shapes === failures.kyFailures;
+  return {
+    name: 'ky',
+    packages: ['ky'],
+    checked,
+    http: {
+      majors,
+      request: '{^default,^KyInstance,extend(),create()}',
+      verbs: 'settings',
+      factories: ['create', 'extend'],
+      hooks: [
+        { setting: 'hooks.beforeRetry', runs: 'before a retry' },
+        { setting: 'hooks.beforeRequest', runs: isFirst ? 'each attempt' : 'once' },
+      ],
+      statusOption: statusOption('throwHttpErrors'),
+    },
+    failures: shapes,
+    clientRetries: retries.kyRetries(shapes === failures.ky2Failures),
+    predicates: {
+      isHTTPError: isOfClass('HTTPError'),
+      isTimeoutError: isOfClass('TimeoutError'),
+      isNetworkError: isOfClass('NetworkError'),
+    },
+  };
+}
+
+const VERBS = '{get,head,post,put,patch,delete}';
 
 export const httpClients: Library[] = [
   { name: 'fetch', packages: [GLOBALS], http: { request: '^fetch' }, failures: failures.fetchFailures },
@@ -29,6 +61,7 @@ export const httpClients: Library[] = [
   {
     name: 'axios',
     packages: ['axios'],
+    checked: '1.23.0',
     http: {
       request: '{^default,^Axios*,create(),request}',
       verbs: 'body first',
@@ -42,13 +75,15 @@ export const httpClients: Library[] = [
   {
     name: 'axios-retry',
     packages: ['axios-retry'],
+    checked: '4.5.0',
     clientRetries: [retries.axiosRetry],
     predicates: retries.axiosRetryPredicates,
   },
-  { name: 'retry-axios', packages: ['retry-axios'], clientRetries: [retries.retryAxios] },
+  { name: 'retry-axios', packages: ['retry-axios'], checked: '4.0.3', clientRetries: [retries.retryAxios] },
   {
     name: 'got',
     packages: ['got'],
+    checked: '16.3.2',
     http: {
       request: '{^default,^got,^Got,extend()}',
       verbs: 'settings',
@@ -63,28 +98,13 @@ export const httpClients: Library[] = [
     failures: failures.gotFailures,
     clientRetries: retries.gotRetries,
   },
-  {
-    name: 'ky',
-    packages: ['ky'],
-    http: {
-      request: '{^default,^KyInstance,extend(),create()}',
-      verbs: 'settings',
-      factories: ['create', 'extend'],
-      hooks: [
-        { setting: 'hooks.beforeRetry', runs: 'before a retry' },
-        { setting: 'hooks.beforeRequest', runs: 'each attempt', majors: [0, 1] },
-        { setting: 'hooks.beforeRequest', runs: 'once', majors: [2, Infinity] },
-        { setting: 'hooks.beforeRequest', runs: 'once', majors: 'unknown' },
-      ],
-      statusOption: statusOption('throwHttpErrors'),
-    },
-    failures: failures.kyFailures,
-    clientRetries: [retries.kyRetry],
-    predicates: { isHTTPError: isOfClass('HTTPError'), isTimeoutError: isOfClass('TimeoutError') },
-  },
+  ky([2, Infinity], '2.2.0', failures.ky2Failures),
+  ky([0, 1], '1.14.3', failures.kyFailures),
+  ky('unknown', '2.2.0', failures.anyKyFailures),
   {
     name: 'ofetch',
     packages: ['ofetch'],
+    checked: '1.5.1',
     http: {
       request: '{^ofetch,^$fetch,create(),raw}',
       factories: ['create'],
@@ -93,17 +113,26 @@ export const httpClients: Library[] = [
     failures: failures.ofetchFailures,
     clientRetries: [retries.ofetchRetry],
   },
-  { name: 'undici', packages: ['undici'], http: { request: '^fetch' }, failures: failures.fetchFailures },
   {
     name: 'undici',
     packages: ['undici'],
+    checked: '7.30.5',
+    http: { request: '^fetch' },
+    failures: failures.undiciFetchFailures,
+  },
+  {
+    name: 'undici',
+    packages: ['undici'],
+    checked: '7.30.5',
     http: { request: 'request' },
     failures: failures.undiciFailures,
     clientRetries: [retries.undiciRetry],
+    standingRetries: [{ match: '^setGlobalDispatcher', retry: retries.undiciRetry }],
   },
   {
     name: 'fetch-retry',
     packages: ['fetch-retry'],
+    checked: '6.0.0',
     http: { request: '^default()', factories: ['default'] },
     failures: failures.fetchFailures,
     clientRetries: [retries.fetchRetry],
@@ -111,21 +140,125 @@ export const httpClients: Library[] = [
   {
     name: 'make-fetch-happen',
     packages: ['make-fetch-happen'],
+    checked: '16.0.2',
     http: { request: '{^default,defaults()}', factories: ['defaults'] },
     failures: failures.makeFetchHappenFailures,
   },
   {
     name: 'superagent',
     packages: ['superagent'],
-    http: { request: '^default', verbs: 'chain' },
+    checked: '10.4.2',
+    http: { verbs: { url: [`${VERBS}:0`], body: ['send:0', '{post,put,patch}:1'], headers: 'set' } },
     failures: failures.superagentFailures,
     clientRetries: [retries.superagentRetry],
   },
   {
+    name: 'wretch',
+    packages: ['wretch'],
+    checked: '3.0.9',
+    http: {
+      verbs: {
+        url: ['default:0', 'url:0', '{get,head,delete}:0', '{post,put,patch}:1'],
+        body: ['{post,put,patch}:0', '{json,body}:0'],
+        headers: 'headers',
+      },
+    },
+    failures: failures.wretchFailures,
+    clientRetries: [retries.wretchRetry],
+  },
+  {
+    name: 'openapi-fetch',
+    packages: ['openapi-fetch'],
+    checked: '0.17.0',
+    http: { verbs: 'settings', factories: ['default'] },
+    failures: failures.openapiFetchFailures,
+  },
+  {
+    name: 'gaxios',
+    packages: ['gaxios'],
+    checked: '8.4.0',
+    http: { request: 'request', factories: ['Gaxios'] },
+    failures: failures.gaxiosFailures,
+    clientRetries: [retries.gaxiosRetry],
+  },
+  {
+    name: "Nest's HttpService",
+    packages: ['@nestjs/axios'],
+    checked: '12.0.2',
+    http: { request: 'request', verbs: 'body first', factories: ['HttpService'], cold: '^HttpService{,()}.*' },
+    failures: failures.axiosFailures,
+  },
+  {
+    name: "Angular's HttpClient",
+    packages: ['@angular/common/http'],
+    checked: '22.3.4',
+    http: { verbs: 'body first', cold: '^HttpClient.*' },
+    failures: failures.angularFailures,
+  },
+  {
+    name: "RxJS's ajax",
+    packages: ['rxjs/ajax'],
+    checked: '7.8.2',
+    http: { request: '^ajax', verbs: 'body first', cold: '^ajax{,.*}' },
+    failures: failures.ajaxFailures,
+  },
+  {
+    name: 'RTK Query',
+    packages: ['@reduxjs/toolkit/query'],
+    checked: '2.17.0',
+    http: {
+      request: 'mutation',
+      declares: { call: 'mutation', request: 'query', options: 'extraOptions' },
+      factories: ['createApi', 'injectEndpoints', 'enhanceEndpoints'],
+      hooks: [
+        { setting: 'baseQuery.retry().0.fetchBaseQuery().0.prepareHeaders', runs: 'each attempt', given: 'headers' },
+      ],
+    },
+    failures: failures.rtkFailures,
+    clientRetries: [retries.rtkRetry],
+  },
+  {
+    name: "Trigger.dev's retry.fetch",
+    packages: ['@trigger.dev/sdk'],
+    checked: '4.8.3',
+    http: { request: '^retry.fetch' },
+    failures: failures.fetchFailures,
+    clientRetries: [retries.triggerFetchRetry],
+  },
+  {
     name: 'Apollo Client',
-    packages: ['@apollo/client', 'apollo-link-retry'],
+    packages: ['@apollo/client', 'apollo-link*', 'apollo-utilities'],
+    checked: '4.3.8',
     calls: [{ match: '{mutate,query}', effect: 'graphql' }],
-    standingRetries: [{ match: '^RetryLink', retry: retries.apolloRetryLink }],
+    getters: { getMainDefinition: '0.definitions.0' },
+    standingRetries: [
+      {
+        match: '^RetryLink',
+        retry: retries.apolloRetryLink,
+        links: '^{setContext,SetContextLink,ApolloLink,*HttpLink}',
+        split: { call: 'split', operation: retries.APOLLO_MUTATION },
+      },
+    ],
+  },
+  {
+    name: 'urql',
+    packages: ['urql', '@urql/*'],
+    checked: '6.0.3',
+    failures: failures.urqlFailures,
+    standingRetries: [{ match: '^retryExchange', retry: retries.urqlRetry, links: '^{Client,createClient}' }],
+  },
+  {
+    name: 'tRPC',
+    packages: ['@trpc/client', '@trpc/next'],
+    checked: '11.25.2',
+    failures: failures.trpcFailures,
+    standingRetries: [
+      { match: '^retryLink', retry: retries.trpcRetryLink, links: '^http*Link' },
+      {
+        match: '^{createTRPCNext,withTRPC}',
+        retry: retries.defaultMutationRetry('0.config.@result.queryClientConfig'),
+      },
+    ],
   },
   {
     name: 'graphql-request',

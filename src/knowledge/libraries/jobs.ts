@@ -1,5 +1,4 @@
 import type { CallRow, JobEngine, Library, Pattern, Slot } from '../types.js';
-import { fetchFailures } from './http-failures.js';
 
 /** In the patterns of this file, `handler` stands for any argument that the engine passes to its handler. */
 
@@ -43,19 +42,6 @@ export const jobs: Library[] = [
         workArgs: [{ attempt: 'attempt' }],
         count: { at: ['1.maxAttempts'], once: [1] },
         stopClasses: ['AbortTaskRunError'],
-      },
-    ],
-    http: { request: '^retry.fetch' },
-    failures: fetchFailures,
-    clientRetries: [
-      {
-        name: '`retry.fetch`',
-        options: { setting: '' },
-        // Any method is resent after any failure, unless the user has replaced the policy for that failure.
-        resends: ({ option, failure }) =>
-          !option({ timeout: 'retry.timeout', reset: 'retry.connectionError', status: 'retry.byStatus' }[failure]),
-        optIns: [],
-        cure: 'Send an idempotency key with the write, or use plain `fetch`.',
       },
     ],
     generators: [{ match: '^idempotencyKeys.create', when: { slot: '1.scope', is: 'attempt' } }],

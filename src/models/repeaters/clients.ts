@@ -1,8 +1,16 @@
 import { matches } from '../../knowledge/patterns.js';
 import type { ClientHook, ClientRetry, Failures } from '../../knowledge/types.js';
-import { callBehind, isInstalled, readPath, readSlot, type ExternalCall, type Found } from '../external-call.js';
+import {
+  callBehind,
+  callsIn,
+  isInstalled,
+  readPath,
+  readSlot,
+  type ExternalCall,
+  type Found,
+} from '../external-call.js';
 import { perform } from '../perform.js';
-import { describeRequest, settingOf, type Request } from '../requests.js';
+import { describeRequest, headersIn, settingOf, type Request } from '../requests.js';
 import { describe } from '../../interpreter/language/annotations.js';
 import { callValue, unreadResult } from '../../interpreter/language/calls.js';
 import { spreadInto } from '../../interpreter/language/expressions.js';
@@ -10,13 +18,12 @@ import { freeze } from '../../interpreter/language/freeze.js';
 import { elementsOf, getMember, OVERLAYS } from '../../interpreter/language/members.js';
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
 import { Topic, type Run } from '../../interpreter/run.js';
-import type { Repeater } from '../../interpreter/trace.js';
 import { isCallable, truthOf } from '../../interpreter/values/choices.js';
 import { constant, object, record, UNDEFINED } from '../../interpreter/values/create.js';
 import { propertyOf } from '../../interpreter/values/inspect.js';
 import type { Call, Obj, Place, Unknown, Value } from '../../interpreter/values/types.js';
-import { findOption, resends, type ConfiguredRetry } from './client-retries.js';
-import { argumentsFor } from './roles.js';
+import { clientRepeater, configureBySlots, findOption, resends, type ConfiguredRetry } from './client-retries.js';
+import { argumentsFor, type Attempt } from './roles.js';
 
 /** Sends a request the way its client would: through its hooks, its interceptors and its retry policy. */
 
@@ -81,22 +88,32 @@ function configure(
 ): ConfiguredRetry | undefined {
   const { run, place } = call;
   const { options } = retry;
-  const dispatcher = settingOf(request.settings, 'dispatcher');
-  const own =
-    'setting' in options
-      ? layersOf(request, place).flatMap((layer) => readPath(run, layer, options.setting))
-      : readSlot((dispatcher && callBehind(run, dispatcher)) ?? call, options.slot);
-  const found = own.filter(({ hidden }) => !hidden);
+  if ('slots' in options) {
+    const dispatcher = settingOf(request.settings, 'dispatcher');
+    return configureBySlots(retry, (dispatcher && callBehind(run, dispatcher)) ?? call);
+  }
+  const found = layersOf(request, place)
+    .flatMap((layer) => readPath(run, layer, options.setting))
+    .filter(({ hidden }) => !hidden);
   if (attached) return { ...attached, options: [...found, ...attached.options] };
-  const isOn = found.length > 0 || ('setting' in options && options.setting === '');
+  const isOn = found.length > 0 || options.setting === '';
   return isOn && !retry.attachedBy
     ? { retry, options: found, place: call.chain.previous?.place ?? found[0]?.place ?? place }
     : undefined;
 }
 
+/** A layer's headers, also where a library's class holds them: `new HttpHeaders(first).set(name, value)`. */
+function headersOf(run: Run, layer: Value): Value[] {
+  const headers = propertyOf(layer, 'headers') ?? UNDEFINED;
+  const built = callBehind(run, headers);
+  return built?.libraries.some(({ http }) => http)
+    ? callsIn(built.chain).map((each) => headersIn(run, each))
+    : [headers];
+}
+
 function configOf(run: Run, { method, url, body, settings }: Request, failures: Failures | undefined): Obj {
   const merged = object(run.newId());
-  for (const layer of settings.toReversed()) spreadInto(merged, propertyOf(layer, 'headers') ?? UNDEFINED, { run });
+  for (const each of settings.flatMap((layer) => headersOf(run, layer)).toReversed()) spreadInto(merged, each, { run });
   const headers = object(merged.id, 'headers');
   for (const [name, property] of merged.props) headers.props.set(name.toLowerCase(), property);
   const fields = {
@@ -109,60 +126,40 @@ function configOf(run: Run, { method, url, body, settings }: Request, failures: 
   return record(run, { ...fields, request: record(run, fields), options: record(run, fields) });
 }
 
-function runHooks({ request, call, config }: Exchange, when: readonly ClientHook['runs'][]): void {
+function runHooks({ request, call, config }: Exchange, when: ClientHook['runs']): void {
   const { run, place } = call;
-  for (const hook of request.library.http?.hooks ?? []) {
-    const lists = when.includes(hook.runs)
-      ? layersOf(request, place).flatMap((layer) => readPath(run, layer, hook.setting))
-      : [];
+  for (const { setting, given } of request.library.http?.hooks?.filter(({ runs }) => runs === when) ?? []) {
+    const lists = layersOf(request, place).flatMap((layer) => readPath(run, layer, setting));
     const functions = lists.flatMap(({ value }) => [value, ...elementsOf(run, value).values]).filter(isCallable);
-    if (functions.length > 0 && isInstalled(call, hook))
-      for (const each of functions) awaitValue(run, callValue(run, each, [config], place));
+    for (const each of functions)
+      awaitValue(run, callValue(run, each, [given ? getMember(run, config, given) : config], place));
   }
 }
 
-/** The repeater that stands for a client's retry policy: it is reported at the option that opts in. */
-export function clientRepeater(run: Run, configured: ConfiguredRetry, name: string): Omit<Repeater, 'outer'> {
-  const { retry } = configured;
-  const optIn = retry.optIns.map((option) => findOption(configured, option, { run })).find(Boolean);
-  const methods = retry.methodList === undefined ? undefined : findOption(configured, retry.methodList, { run })?.place;
-  return {
-    kind: 'client',
-    place: optIn?.place ?? configured.place,
-    name,
-    pass: 2,
-    client: { retry, optedIn: optIn !== undefined, methods },
-  };
-}
-
+/** Asks each of the client's retry policies in turn. */
 function resend(
   exchange: Exchange,
-  outcome: Pick<Parameters<typeof resends>[3], 'error' | 'response'>,
+  outcome: Pick<Attempt, 'error' | 'response'>,
   giveUp: () => Value,
+  [configured, ...others] = exchange.retries,
 ): Value {
-  const {
-    call,
-    request,
-    config,
-    retries: [configured],
-  } = exchange;
+  const { call, request, config } = exchange;
   const { run } = call;
   if (!configured) return giveUp();
   const attempt = { run, pass: 1, request: config, ...outcome };
   const again = (): Value => {
     for (const { at, args } of configured.retry.hooks ?? []) {
-      const hook = findOption(configured, at, attempt)?.value;
+      const hook = findOption(run, configured, at)[0]?.value;
       if (hook && isCallable(hook))
         awaitValue(run, callValue(run, hook, argumentsFor(args, attempt), configured.place));
     }
-    runHooks(exchange, ['before a retry']);
+    runHooks(exchange, 'before a retry');
     return awaitValue(run, transmit(exchange));
   };
-  const repeater = clientRepeater(run, configured, configured.retry.name);
   return run.branch(
     resends(configured, request.method, run.scenario.sample!, attempt),
-    () => run.repeating(repeater, again),
-    giveUp,
+    () => run.repeating(clientRepeater(run, configured, request.method), again),
+    () => resend(exchange, outcome, giveUp, others),
   );
 }
 
@@ -180,7 +177,7 @@ function intercept({ attachments, call }: Exchange, error: Value): Value {
 function transmit(exchange: Exchange): Value {
   const { request, call, attachments, config, failures } = exchange;
   const { run, place } = call;
-  runHooks(exchange, ['each attempt']);
+  runHooks(exchange, 'each attempt');
   for (const interceptor of attachments.beforeRequest.filter(isCallable))
     awaitValue(run, callValue(run, interceptor, [config], place));
   const headers = record(run, { headers: freeze(run, getMember(run, config, 'headers')) });
@@ -230,7 +227,7 @@ export function sendRequest(
   ].filter((each) => each !== undefined);
   const exchange = { request, call, failures, attachments, retries, config: configOf(run, request, failures) };
 
-  runHooks(exchange, ['once']);
+  runHooks(exchange, 'once');
   const failedEarlier = run.watching;
   const result = transmit(exchange);
   if (failedEarlier || !run.watching || !run.scenario.sample) return result;

@@ -12,6 +12,7 @@ import {
   TRUE,
   UNDEFINED,
 } from '../../interpreter/values/create.js';
+import { propertyOf } from '../../interpreter/values/inspect.js';
 import { Origin, type Cell, type Value } from '../../interpreter/values/types.js';
 
 /** One attempt under a library's control, and what the user's functions can tell the library about it. */
@@ -44,13 +45,16 @@ function errorOrContext({ run, error = UNDEFINED, pass }: Attempt): Value {
   return both;
 }
 
+const isConstant = (role: object): role is Extract<Role, { constant: unknown }> => 'constant' in role;
+
 function valueOfRole(role: Role, attempt: Attempt): Value {
   const { run } = attempt;
   switch (role) {
     case 'error':
-    case 'response':
     case 'request':
       return attempt[role] ?? NULL;
+    case 'response':
+      return attempt.response ?? propertyOf(attempt.error, 'response') ?? NULL;
     case 'errorOrContext':
       return errorOrContext(attempt);
     case 'attempt':
@@ -67,6 +71,7 @@ function valueOfRole(role: Role, attempt: Attempt): Value {
     case 'again':
       return signal(attempt, attempt.again, true);
     default:
+      if (isConstant(role)) return constant(role.constant);
       return record(
         run,
         Object.fromEntries(Object.entries(role).map(([name, each]) => [name, valueOfRole(each, attempt)])),

@@ -18,10 +18,10 @@ import { concatenate, isInstance } from '../../interpreter/language/operators.js
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
 import type { Run } from '../../interpreter/run.js';
 import { isCallable, mapOptions, not, optionsOf } from '../../interpreter/values/choices.js';
-import { bool, cell, derive, FALSE, native, TRUE, UNDEFINED } from '../../interpreter/values/create.js';
+import { bool, cell, derive, FALSE, named, native, TRUE, UNDEFINED } from '../../interpreter/values/create.js';
 import { demandComputed } from '../../interpreter/values/demand.js';
 import { stringOf, textWithHoles } from '../../interpreter/values/inspect.js';
-import type { Value } from '../../interpreter/values/types.js';
+import { Origin, type Place, type Value } from '../../interpreter/values/types.js';
 import { argumentsFor, CURRENT_ATTEMPT, type Attempt } from './roles.js';
 
 /** Runs a library's retry wrapper as its policy in the catalog describes it. */
@@ -64,13 +64,20 @@ function askCallback(call: ExternalCall, { at, args, awaited, stopsOn }: Callbac
   return stopsOn === 'truthy' ? not(result) : result;
 }
 
-function isAllowed(call: ExternalCall, slot: string | undefined, error: Value): Value {
-  const { run } = call;
-  const [list] = slot === undefined ? [] : valuesIn(call, [slot]);
+/** Whether an error is on a list of classes, texts, regular expressions and filters, if there is one. */
+export function isAllowed(run: Run, list: Value | undefined, error: Value, place: Place): Value {
   if (!list) return TRUE;
   const passes = (entry: Value): Value => {
-    if (entry.kind === 'regex') return callBuiltinMethod(entry, 'test', { ...call, args: [error] })!;
-    if (entry.kind === 'closure') return callValue(run, entry, [error], call.place);
+    if (entry.kind === 'regex')
+      return callBuiltinMethod(entry, 'test', {
+        run,
+        place,
+        name: 'test',
+        self: entry,
+        args: [error],
+        awaited: false,
+      })!;
+    if (entry.kind === 'closure') return callValue(run, entry, [error], place);
     if (entry.kind !== 'constant') return isInstance(run, error, entry);
     return bool(
       [concatenate(run, [error]), getMember(run, error, 'message')].map(textWithHoles).includes(String(entry.value)),
@@ -92,13 +99,15 @@ function mayRetry(
 ): Value {
   const { run } = call;
   const error = attempt.error;
+  const { fields = {}, unless = [] } = policy.ignores ?? {};
   const isIgnored = (each: Value): boolean =>
-    policy.ignoresMessages?.includes(stringOf(getMember(run, each, 'message')) ?? '') ?? false;
+    valuesIn(call, unless).length === 0 &&
+    Object.entries(fields).some(([name, text]) => stringOf(getMember(run, each, name)) === text);
   return all(run, [
     () => (policy.optIn ? run.read(attempt.again) : TRUE),
     () => mapOptions(error, (each) => bool(!isStopError(each, policy.stopClasses) && !isIgnored(each))),
     () => (policy.stopFlag ? not(getMember(run, error, policy.stopFlag)) : TRUE),
-    () => isAllowed(call, policy.allowList, error),
+    () => isAllowed(run, policy.allowList ? valuesIn(call, [policy.allowList])[0] : undefined, error, call.place),
     ...(policy.callbacks ?? []).map((callback) => () => askCallback(call, callback, attempt)),
     () => not(run.read(attempt.stop)),
   ]);
@@ -170,12 +179,23 @@ function askForAnother({ run, path, args: [error = UNDEFINED] }: ExternalCall): 
 export function callWrapper(call: ExternalCall): Value | undefined {
   const { run, place } = call;
   const policy = policyFor(call);
-  if (!policy || typeof policy.work === 'string') return askForAnother(call);
+  if (!policy || typeof policy.work === 'string' || policy.registers) return askForAnother(call);
   const candidates = valuesIn(call, policy.work);
   const work = candidates.find(isCallable) ?? candidates.find(({ kind }) => kind === 'unknown');
   if (!work) return undefined;
   if (!policy.returnsFunction) return retry(call, policy, (args) => callValue(run, work, args, place));
   return native(run, (later) => retry(call, policy, () => callValue(run, work, later.args, later.place)));
+}
+
+/** Runs the nodes, steps or tools that a call registers, as their framework would. It keeps their failures. */
+export function runRegistered(call: ExternalCall, policy: RetryPolicy): void {
+  const { run, place } = call;
+  if (typeof policy.work === 'string' || run.detached) return;
+  run.trace.returnedFunction = true;
+  for (const work of valuesIn(call, policy.work).filter(isCallable)) {
+    const args = ['input', 'context'].map((name) => named(run, name, Origin.Input));
+    if (!run.watching) retry(call, policy, () => callValue(run, work, args, place));
+  }
 }
 
 const RETRY_ON_ANY_ERROR: RetryPolicy = { match: '*', work: ['*'], workArgs: ['attempt'] };
@@ -201,7 +221,8 @@ export function guessPolicy(call: ExternalCall): RetryPolicy {
 export function callUnreadWrapper(call: ExternalCall): Value | undefined {
   const { run, args, name, place } = call;
   const work = args.find(isCallable);
-  if (!work || !soundsLikeRetryWrapper(name)) return undefined;
+  // A client's own `retry` is an option of its request.
+  if (!work || !soundsLikeRetryWrapper(name) || call.libraries.some(({ http }) => http?.verbs)) return undefined;
   const attemptOrContext = (given: Value[]): Value[] => [derive('attempt', given)];
   return retry(call, guessPolicy(call), (given) => callValue(run, work, attemptOrContext(given), place), true);
 }
