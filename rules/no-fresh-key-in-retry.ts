@@ -14,7 +14,7 @@ export default createRule({
     messages: {
       freshKey:
         '{{write}} can {{harm}}: {{repeater}} repeats it after {{failure}}, and {{source}} makes a new key each time. {{cure}}{{caveat}}',
-      hoist: 'Make the key once, before the retry.',
+      hoist: 'Make the key once, before the retry. First check that {{checks}}.',
     },
   },
   check(context, file, reportable) {
@@ -27,8 +27,8 @@ export default createRule({
         node,
         messageId: 'freshKey',
         data: { ...describeRepeat(file, repeat), source, cure: keyCure(repeat) },
-        fix: edit?.isSafe ? edit.fix : null,
-        suggest: edit && !edit.isSafe ? [{ messageId: 'hoist', fix: edit.fix }] : [],
+        fix: edit && !edit.checks ? edit.fix : null,
+        suggest: edit?.checks ? [{ messageId: 'hoist', data: { checks: edit.checks }, fix: edit.fix }] : [],
       });
     }
   },

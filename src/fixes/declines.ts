@@ -1,67 +1,56 @@
-import { answered, type Sample } from '../knowledge/failures.js';
-import { DECLINE } from '../knowledge/vocabulary.js';
-import { textOf, type SourceModule } from '../program/source-module.js';
-import type { Node } from '../program/syntax/nodes.js';
-import { findNode } from '../program/syntax/walk.js';
-import type { Effect, Trace } from '../interpreter/trace.js';
 import type { Repeat } from '../findings/repeats.js';
-import type { Site } from '../sites/site.js';
+import type { Effect } from '../interpreter/trace.js';
+import { Origin } from '../interpreter/values/types.js';
+import { answered, type Sample } from '../knowledge/failures.js';
+import type { Node } from '../program/syntax/nodes.js';
+import { ERROR_PART, TRANSIENT } from './allowed.js';
+import { upstream, type Flow } from './flow.js';
 
-/** Whether a retry is meant for declines, and so needs a new key for each attempt. */
+/** A server replays its stored answer for a key that it has seen, so a retry that is meant for declines needs new keys. */
 
 /** A refusal that no code tests for: a retry that repeats it is a catch-all. */
-const NAMELESS_REFUSAL = answered(418);
-const DECLINES = [
-  answered(402, { code: 'card_declined', decline_code: 'insufficient_funds', declined: true }),
-  answered(409, { code: 'conflict' }),
-];
+const NAMELESS = 418;
+const DECLINES = [402, 409];
+/** Each word takes a trace. */
+const MAX_WORDS = 8;
 
-/** The declines that the code names in words of its own, as errors that carry those words. */
-function declinesNamedIn(texts: readonly string[]): Sample[] {
-  const words = texts.flatMap((text) => text.match(/(?<=['"`])[\w .-]{1,40}(?=['"`])/g) ?? []);
-  return [...new Set(words.filter((word) => DECLINE.test(word)))].map((word) =>
-    answered(418, { code: word, name: word, type: word, message: word, reason: word }),
+/** `if (error instanceof Declined) throw error;` */
+function leadsToThrow(node: Node): boolean {
+  const parent = node.parent!;
+  if (parent.type === 'LogicalExpression') return leadsToThrow(parent);
+  if (parent.type !== 'IfStatement') return false;
+  const { consequent } = parent;
+  return (consequent.type === 'BlockStatement' ? consequent.body.at(-1) : consequent)?.type === 'ThrowStatement';
+}
+
+function sampleFor(word: string): Sample {
+  if (/^4\d\d$/.test(word)) return answered(Number(word));
+  return answered(NAMELESS, { code: word, name: word, type: word, message: word, reason: word, [word]: true });
+}
+
+/** Whether the retry repeats everything alike but what it stops at, or else only what is known to be transient. */
+export function sparesDeclines({ site, first }: Repeat, tests: readonly Flow[], failures: ReadonlySet<Flow>): boolean {
+  const repeatsAfter = (sample: Sample): Effect[] =>
+    site.after(first, sample).effects.filter(({ place }) => place.node === first.place.node).slice(1);
+  const stops = (sample: Sample): boolean => repeatsAfter(sample).length === 0 && site.after(first, sample).complete;
+  const isCatchAll = repeatsAfter(answered(NAMELESS)).some(({ path }) => !(path.always & Origin.Failure));
+
+  const words = new Set<string>();
+  let picksClass = false;
+  for (const flow of upstream(tests.filter((test) => failures.has(test)))) {
+    const { word, node } = flow.about;
+    // A member of something else, such as `options.retries`, says nothing about failures.
+    if (word === undefined || (flow.inputs.length > 0 && !failures.has(flow))) continue;
+    const named = word.split('|').filter((each) => !ERROR_PART.test(each) && !TRANSIENT.test(each));
+    if (node?.type === 'BinaryExpression') picksClass ||= named.length > 0 && !leadsToThrow(node);
+    else for (const each of named) if (!/^(?:true|false|null|(?!4\d\d$)[\d.]+)$/.test(each)) words.add(each);
+  }
+  // Only where everything else comes round does a sample that stops show that its word reached the test.
+  const canBeTried = (word: string): boolean => isCatchAll || /^4\d\d$/.test(word);
+  return (
+    !picksClass &&
+    words.size <= MAX_WORDS &&
+    [...words].every((word) => canBeTried(word) && stops(sampleFor(word))) &&
+    (isCatchAll || DECLINES.every((status) => stops(answered(status))))
   );
-}
-
-/** The code that decides what follows a failure. */
-function decidersIn({ events }: Trace, site: Site): { module: SourceModule; node: Node }[] {
-  return events.map(({ place: { frame } }) => ({
-    module: frame.module,
-    node: (frame.caller && frame.fn) ?? site.node,
-  }));
-}
-
-const comesRound = ({ effects }: Trace, write: Effect): boolean =>
-  effects.filter(({ route }) => route === write.route).length > 1;
-
-/** A filter that picks what it repeats, and speaks of declines, may pick one that no sample stands for. */
-export function mayPickDeclines({ site, first }: Repeat): boolean {
-  const usual = site.after(first, NAMELESS_REFUSAL);
-  const speaksOfDecline = ({ module, node }: ReturnType<typeof decidersIn>[number]): boolean =>
-    findNode(
-      node,
-      (each) => /^(?:Identifier|TemplateElement)$/.test(each.type) && DECLINE.test(textOf(module, each)),
-    ) !== undefined;
-  return !comesRound(usual, first) && decidersIn(usual, site).some(speaksOfDecline);
-}
-
-/** A server replays its stored answer for a key that it has seen, so a decline would come back on every attempt. */
-export function singlesOutDeclines({ site, first }: Repeat): boolean {
-  const usual = site.after(first, NAMELESS_REFUSAL);
-  const stepsOf = ({ events, effects }: Trace): string =>
-    [
-      ...[...events, ...effects].map(({ place }) => place.node.range[0]),
-      ...events.map(({ kind, values: [left, right] }) => kind === 'compare' && left?.id === right?.id),
-    ].join();
-  const isSingledOut = (sample: Sample): boolean => {
-    const trace = site.after(first, sample);
-    return comesRound(trace, first) && stepsOf(trace) !== stepsOf(usual);
-  };
-  const texts = [...new Set([first, ...usual.events].map(({ place }) => place.frame.module.text))];
-  // An error's class cannot be put into a sample.
-  const testsClass = (text: string): boolean =>
-    text.match(/(?<=instanceof )[\w.]+/g)?.some((name) => DECLINE.test(name)) ?? false;
-  const deciders = decidersIn(usual, site).map(({ module, node }) => textOf(module, node));
-  return deciders.some(testsClass) || [...DECLINES, ...declinesNamedIn(texts)].some(isSingledOut);
 }

@@ -1,11 +1,15 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import type { Hoisting } from './hoisting.js';
-import { withCasts } from '../program/syntax/functions.js';
-import { contains, isLoop, lastName, type Node } from '../program/syntax/nodes.js';
-import { isSafeToMove } from './hoist-safety.js';
+import { isAwaited } from '../program/syntax/awaited.js';
+import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/functions.js';
+import { contains, isFunction, isLoop, lastName, type Node } from '../program/syntax/nodes.js';
 import { freshPartsOf, isInScopeAtAnchor, type Move } from './key-parts.js';
+import { doubtsAbout } from './proof.js';
+import type { Doubt } from './reading.js';
 import {
   anchorOf,
+  canInsertBefore,
+  isUnderDirective,
   commentsAbove,
   continuesLine,
   insertBefore,
@@ -56,7 +60,8 @@ function refer(source: Source, fixer: TSESLint.RuleFixer, node: Node, name: stri
 }
 
 /** `const key = …` moves as a whole, and is numbered if its name is taken at the new place. */
-function moveDeclaration({ source, anchor, retry }: Move, part: Node): Edit | undefined {
+function moveDeclaration(move: Move, part: Node, parts: readonly Node[], chosen: string[]): Edit | undefined {
+  const { source, anchor, retry } = move;
   const declarator = withCasts(part).parent;
   if (declarator?.type !== 'VariableDeclarator' || declarator.id.type !== 'Identifier') return undefined;
   const { parent: statement, id } = declarator;
@@ -64,11 +69,15 @@ function moveDeclaration({ source, anchor, retry }: Move, part: Node): Edit | un
   const reads = own!.references.filter(({ identifier }) => identifier !== id);
   const canMove =
     statement.parent.type === 'BlockStatement' &&
+    (statement.kind === 'const' || statement.kind === 'let') &&
+    parts.every((other) => other === part || !contains(statement, other)) &&
+    (statement.declarations.length === 1 || !isUnderDirective(source, declarator)) &&
+    (!id.typeAnnotation || isInScopeAtAnchor(move, id.typeAnnotation)) &&
     reads.every((each) => each.isReadOnly() && contains(retry, each.identifier)) &&
     !continuesLine(source.getTokenAfter(statement)!);
   if (!canMove) return undefined;
 
-  const name = freeName(source, anchor.parent!, id.name, own);
+  const name = freeName(source, anchor.parent!, id.name, own, chosen);
   const renamed = (start: number, end: number): string =>
     source.text.slice(start, id.range[0]) + name + source.text.slice(id.range[0] + id.name.length, end);
   const { lines, takeOut } =
@@ -86,8 +95,9 @@ function moveDeclaration({ source, anchor, retry }: Move, part: Node): Edit | un
   };
 }
 
-function nameExpression({ source, anchor }: Move, part: Node, wanted: string): Edit {
-  const name = freeName(source, anchor.parent!, wanted);
+function nameExpression({ source, anchor }: Move, part: Node, wanted: string, chosen: string[]): Edit | undefined {
+  if (isUnderDirective(source, part)) return undefined;
+  const name = freeName(source, anchor.parent!, wanted, undefined, chosen);
   return {
     name,
     lines: [`const ${name} = ${source.getText(part)}${semicolonOf(source)}`],
@@ -95,25 +105,52 @@ function nameExpression({ source, anchor }: Move, part: Node, wanted: string): E
   };
 }
 
-/** Nothing where the move would not be exact; `isSafe` where it may be made unasked. */
-export function hoistKey(source: Source, key: Node, hoisting: Hoisting): { fix: Fix; isSafe: boolean } | undefined {
-  const { retry, write } = hoisting;
+/** Whether a node runs once in each attempt: in no loop of its own, and in no function but the wrapper's task. */
+function isOncePerAttempt(retry: Node, node: Node): boolean {
+  const between = nodesBetween(node, retry);
+  const [task, ...others] = between.filter(isFunction);
+  if (between.some(isLoop) || others.length > 0) return false;
+  if (isLoop(retry) || !task) return isLoop(retry) && !task;
+  // A callback inside an option or a stream may be kept and run later, for any number of actions.
+  return withCasts(task).parent === retry || withCasts(retry).parent!.type === 'AwaitExpression';
+}
+
+/** What a suggestion's label asks a person to check. */
+const CHECKS: Readonly<Record<Doubt, string>> = {
+  key: 'no other action can get the same key, and nothing else needs a new value',
+  once: 'a success always ends the retry',
+  kept: 'the wrapper does not run its task again later',
+  calls: 'no call in the retry undoes the write',
+  payload: 'every attempt sends the same payload',
+  declines: 'the retry is not meant for declines or conflicts',
+};
+
+/** Nothing where the move would not be exact. Without `checks` it is proven safe, and may be made unasked. */
+export function hoistKey(source: Source, key: Node, hoisting: Hoisting): { fix: Fix; checks: string } | undefined {
+  const { retry } = hoisting;
   const anchor = anchorOf(retry);
   // A retry in a loop's header runs once for each pass.
   if (!anchor || (!isLoop(retry) && (isLoop(anchor) || anchor.type === 'LabeledStatement'))) return undefined;
-  if (!hoisting.makesKey(key) || !contains(retry, key) || contains(key, write) || hoisting.mayCollideBefore(anchor))
-    return undefined;
+  if (!enclosingFunction(anchor) || !contains(retry, key) || !canInsertBefore(source, anchor)) return undefined;
 
   const move = { ...hoisting, source, anchor };
-  const parts = freshPartsOf(move, key) ?? [];
-  const isSafe = parts.length > 0 && isSafeToMove(move, parts);
-  if (!isSafe && !isInScopeAtAnchor(move, key)) return undefined;
+  const { parts, isProven } = freshPartsOf(move) ?? {};
+  if (!parts?.every((part) => isOncePerAttempt(retry, part))) return undefined;
+  const doubts = doubtsAbout(hoisting, key, parts);
+  // A wrapper that may keep its task, and is not waited for, may give something for later.
+  if (!doubts || (doubts.has('kept') && !isLoop(retry) && !isAwaited(retry))) return undefined;
+  for (const doubt of hoisting.doubts) doubts.add(doubt);
+  if (!isProven) doubts.add('key');
 
-  const edits = (isSafe ? parts : [key]).map((part) => {
-    const edit = moveDeclaration(move, part) ?? nameExpression(move, part, part === key ? 'idempotencyKey' : 'nonce');
-    if (isSafe) claimName(source, anchor.parent!, edit.name);
-    return edit;
-  });
+  const [edits, names]: [Edit[], string[]] = [[], []];
+  for (const part of parts) {
+    const wanted = withCasts(part) === withCasts(key) ? 'idempotencyKey' : 'nonce';
+    const edit = moveDeclaration(move, part, parts, names) ?? nameExpression(move, part, wanted, names);
+    if (!edit) return undefined;
+    edits.push(edit);
+    names.push(edit.name);
+  }
+  if (doubts.size === 0) for (const name of names) claimName(source, anchor.parent!, name);
   const lines = edits.flatMap((edit) => edit.lines);
   const fix: Fix = (fixer) =>
     insertBefore(
@@ -123,5 +160,6 @@ export function hoistKey(source: Source, key: Node, hoisting: Hoisting): { fix: 
       lines,
       edits.flatMap(({ takeOut }) => takeOut(fixer)),
     );
-  return { isSafe, fix };
+  const checks = Object.entries(CHECKS).flatMap(([doubt, check]) => (doubts.has(doubt as Doubt) ? [check] : []));
+  return { fix, checks: checks.join('; ') };
 }

@@ -56,6 +56,27 @@ export function anchorOf(start: Node): Node | undefined {
   return undefined;
 }
 
+const DIRECTIVE = /^[\s*/]*(?:@ts-(?:expect-error|ignore)|\$Flow(?:FixMe|ExpectedError))/;
+
+/** Whether a comment tells the compiler to overlook the line on which a node starts. */
+export function isUnderDirective(source: Source, node: Located): boolean {
+  const { line } = node.loc.start;
+  const previous = source.getTokenBefore(node, { filter: ({ loc }) => loc.end.line < line });
+  const comments = source.getCommentsBefore(previous ? source.getTokenAfter(previous)! : source.ast.tokens[0]!);
+  return comments.some(({ value }) => DIRECTIVE.test(value));
+}
+
+/** New lines must not come between a directive and the code that it is for. */
+export function canInsertBefore(source: Source, anchor: Node): boolean {
+  if (!isUnderDirective(source, anchor)) return true;
+  const isDirectlyAbove = commentsAbove(source, anchor).some(({ value }) => DIRECTIVE.test(value));
+  return HOLDS_STATEMENTS.test(anchor.parent!.type) && startsLine(source, anchor) && isDirectlyAbove;
+}
+
+/** Whether a compiler checks the file's types. */
+export const isTyped = (source: Source, path: string): boolean =>
+  !/\.[cm]?jsx?$/.test(path) || source.getAllComments().some(({ value }) => /@(?:ts-check|flow|returns?\s*\{|type\s*\{)/.test(value));
+
 /** Whether a statement that opens with this token would continue a line above it that has no semicolon. */
 export const continuesLine = ({ value }: TSESTree.Token): boolean => /^[([`<+/-]/.test(value);
 

@@ -1,16 +1,9 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { contains, isFunction, perNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { contains, perNode, type Node } from '../program/syntax/nodes.js';
 import type { Source } from './layout.js';
 
 type Scope = TSESLint.Scope.Scope;
 export type Variable = TSESLint.Scope.Variable;
-
-export function namesVariable(node: Node): node is TSESTree.Identifier {
-  if (node.type !== 'Identifier') return false;
-  const { parent } = node;
-  if (parent.type === 'MemberExpression') return parent.computed || parent.object === node;
-  return parent.type !== 'Property' || parent.computed || parent.value === node;
-}
 
 export function variableAt(source: Source, node: Node, name: string): Variable | undefined {
   let scope: Scope | null = source.getScope(node);
@@ -20,14 +13,6 @@ export function variableAt(source: Source, node: Node, name: string): Variable |
 
 export function variableOf(source: Source, identifier: TSESTree.Identifier): Variable | undefined {
   return variableAt(source, identifier, identifier.name);
-}
-
-/** The function of this file that a name stands for. */
-export function functionNamedBy(source: Source, name: Node): FunctionNode | undefined {
-  const definition = namesVariable(name) ? variableOf(source, name)?.defs[0] : undefined;
-  const fn =
-    definition?.type === 'Variable' ? definition.node.init : definition?.type === 'FunctionName' && definition.node;
-  return fn && isFunction(fn) ? fn : undefined;
 }
 
 /** The fixes of one pass are applied together, so each must know the names that the others bring in. */
@@ -48,9 +33,9 @@ function isTaken(source: Source, holder: Node, name: string, own: Variable | und
 }
 
 /** `wanted`, numbered if need be, so that declaring it in `holder` neither shadows nor is shadowed. */
-export function freeName(source: Source, holder: Node, wanted: string, own?: Variable): string {
+export function freeName(source: Source, holder: Node, wanted: string, own?: Variable, chosen: readonly string[] = []): string {
   let name = wanted;
-  for (let number = 2; isTaken(source, holder, name, own); number++) name = `${wanted}${number}`;
+  for (let number = 2; chosen.includes(name) || isTaken(source, holder, name, own); number++) name = `${wanted}${number}`;
   return name;
 }
 

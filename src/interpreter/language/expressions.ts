@@ -195,7 +195,8 @@ function evaluateTemplate(node: TSESTree.TemplateLiteral, scope: Scope): Value {
 
 function evaluateEnum(node: TSESTree.TSEnumDeclaration, scope: Scope): Value {
   const made = object(scope.run.newId());
-  for (const { id, initializer } of node.body.members) {
+  // Babel 7 has the members on the declaration itself.
+  for (const { id, initializer } of (node.body ?? node).members) {
     const name = staticName(id, false)!;
     made.props.set(name, cell(initializer ? evaluate(initializer, scope) : constant(name)));
   }
