@@ -1,6 +1,7 @@
 import { falseHints } from '../src/findings/false-hints.js';
 import { describeWrite } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
+import { correctHint } from '../src/fixes/options.js';
 
 export default createRule({
   name: 'no-false-tool-hint',
@@ -16,14 +17,12 @@ export default createRule({
   },
   check(context, file, reportable) {
     for (const { node, site, write, hint, isOwn } of reportable(file.ask(falseHints))) {
-      const isExact = isOwn && node.type === 'Literal';
+      const fix = isOwn && correctHint(node);
       context.report({
         node,
         messageId: 'falseHint',
         data: { ...describeWrite(file, site, write), hint },
-        suggest: isExact
-          ? [{ messageId: 'correctHint', data: { hint }, fix: (fixer) => fixer.replaceText(node, 'false') }]
-          : [],
+        suggest: fix ? [{ messageId: 'correctHint', data: { hint }, fix }] : [],
       });
     }
   },

@@ -1,5 +1,4 @@
 import { repeatFaults } from '../src/findings/repeated-writes.js';
-import { inputOfTool } from '../src/sites/tools.js';
 import { describeKeySource, describeRepeat } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { takeKeyFromInput } from '../src/fixes/tool-input.js';
@@ -19,8 +18,7 @@ export default createRule({
   check(context, file, reportable) {
     for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
       if (kind !== 'fresh key in tool') continue;
-      const input = inputOfTool(file, repeat.site);
-      const fix = input && takeKeyFromInput(context.sourceCode, node, input);
+      const fix = takeKeyFromInput(file, context.sourceCode, node, repeat);
       const source = describeKeySource(file, repeat);
       context.report({
         node,

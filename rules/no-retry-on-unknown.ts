@@ -2,7 +2,7 @@ import { repeatFaults } from '../src/findings/repeated-writes.js';
 import { failedChecks } from '../src/findings/swallowed-checks.js';
 import { describeRepeat, describeWrite, quote } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
-import { repeatOnlyOnFailure } from '../src/fixes/options.js';
+import { stopOnUnknown } from '../src/fixes/options.js';
 
 export default createRule({
   name: 'no-retry-on-unknown',
@@ -15,18 +15,18 @@ export default createRule({
         '{{write}} can {{harm}}: this test lets an unknown outcome through, and {{repeater}} repeats it. Repeat only after a definite failure, and look an unknown outcome up or hand it to a person.{{caveat}}',
       failedCheck:
         '{{write}} can {{harm}}: a failure of {{lookup}} is read as "not found", and the write goes ahead. Let a failed look-up stop the write.{{caveat}}',
-      onlyOnFailure: 'Repeat only when the outcome is `failed`.',
+      stopOnUnknown: 'Do not repeat when the outcome is `{{word}}`.',
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
       if (kind !== 'unknown verdict') continue;
-      const fix = repeatOnlyOnFailure(context.sourceCode, node, write.place.frame.module.text);
+      const edit = stopOnUnknown(context.sourceCode, node, repeat);
       context.report({
         node,
         messageId: 'unknownVerdict',
         data: describeRepeat(file, repeat),
-        suggest: fix ? [{ messageId: 'onlyOnFailure', fix }] : [],
+        suggest: edit ? [{ messageId: 'stopOnUnknown', data: { word: edit.word }, fix: edit.fix }] : [],
       });
     }
     for (const { node, site, write, lookup } of reportable(file.ask(failedChecks))) {

@@ -1,7 +1,7 @@
-import { allCollapses, groundedCollapses, statusFieldOf } from '../src/findings/collapses.js';
+import { allCollapses, groundedCollapses } from '../src/findings/collapses.js';
 import { describeCollapse } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
-import { addCause, addUnknownBranch } from '../src/fixes/handlers.js';
+import { mendCollapse } from '../src/fixes/handlers.js';
 
 export default createRule({
   name: 'no-timeout-collapse',
@@ -18,22 +18,14 @@ export default createRule({
         '{{write}} may have succeeded after {{failure}}, but {{handler}} records it as failed, which invites a repeat. Record the outcome as unknown.{{caveat}}',
       undo: '{{write}} may have succeeded after {{failure}}, but {{handler}} undoes local state as if it had not. Undo only after a rejection, and mark the outcome as unknown otherwise.{{caveat}}',
       unknownBranch: 'Add a branch for the unknown outcome.',
-      addCause: 'Keep the original error as `cause`.',
+      addCause: 'Keep the original error as `cause`. First check that no retry filter reads it.',
     },
   },
   check(context, file, reportable) {
     const { sourceCode, options } = context;
     for (const collapse of reportable(file.ask(options[0].strict ? allCollapses : groundedCollapses))) {
-      const { node, handler, form, site, write } = collapse;
-      const readByModel = site.kind === 'tool';
-      const branch =
-        handler &&
-        addUnknownBranch(sourceCode, node, handler, {
-          write: write.label,
-          statusField: statusFieldOf(collapse),
-          readByModel,
-        });
-      const cause = handler && !readByModel && addCause(sourceCode, node, handler);
+      const { node, form } = collapse;
+      const { branch, cause } = mendCollapse(file, sourceCode, collapse);
       context.report({
         node,
         messageId: form,

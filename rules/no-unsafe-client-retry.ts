@@ -24,7 +24,7 @@ export default createRule({
       if (kind !== 'client') continue;
       const { retry, methods } = repeat.repeater!.client!;
       const method = write.method ?? 'POST';
-      const fix = methods?.frame.module === file.module && dropMethod(context.sourceCode, methods.node, method);
+      const fix = methods?.frame.module === file.module && dropMethod(file, context.sourceCode, methods.node, method);
       context.report({
         node,
         messageId: 'resendsWrite',

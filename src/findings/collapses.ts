@@ -1,7 +1,6 @@
-import { answered, type Sample } from '../knowledge/failures.js';
+import type { Sample } from '../knowledge/failures.js';
 import { contains, isFunction, type Node } from '../program/syntax/nodes.js';
 import type { Effect, Trace } from '../interpreter/trace.js';
-import { propertyOf } from '../interpreter/values/inspect.js';
 import type { Place } from '../interpreter/values/types.js';
 import type { LintedFile } from '../sites/file.js';
 import { ownFaults, type Fault } from './ownership.js';
@@ -130,12 +129,3 @@ function collapses(file: LintedFile, needsGround: boolean): Collapse[] {
 
 export const groundedCollapses = (file: LintedFile): Collapse[] => collapses(file, true);
 export const allCollapses = (file: LintedFile): Collapse[] => collapses(file, false);
-
-const STATUS_PATHS = [['status'], ['statusCode'], ['response', 'status'], ['response', 'statusCode']];
-
-/** The field in which the handler finds the status of a rejection. */
-export function statusFieldOf({ site, write }: Collapse): string {
-  // Asking for failed checks gives this sample a trace of its own, even where the handler never reads its error.
-  const error = site.after(write, answered(400), 'checks fail').events.find(({ kind }) => kind === 'caught')?.values[0];
-  return STATUS_PATHS.find((path) => path.reduce(propertyOf, error))?.join('?.') ?? 'status';
-}

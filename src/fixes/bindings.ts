@@ -25,12 +25,17 @@ export const isWithin = (node: Node, outer: Node): boolean =>
 export const isField = (node: Node): boolean =>
   node.type === 'MemberExpression' && unwrap(node.object).type === 'ThisExpression';
 
-export function namesVariable(node: Node): node is Node & { type: 'Identifier' } {
+export function namesVariable(node: Node): boolean {
   if (node.type !== 'Identifier') return false;
   const { parent } = node;
   if (parent.type === 'MemberExpression') return parent.computed || parent.object === node;
   if ('label' in parent || (parent.type === 'ImportSpecifier' && parent.local !== node)) return false;
-  return !('key' in parent) || parent.key !== node || parent.computed || ('value' in parent && parent.value === node);
+  return (
+    !('key' in parent) ||
+    parent.key !== node ||
+    ('computed' in parent && parent.computed) ||
+    ('value' in parent && parent.value === node)
+  );
 }
 
 /** The whole pattern in which a node is a target, or else the node. */
@@ -47,7 +52,9 @@ function declares(identifier: Node): boolean {
   const pattern = patternAround(identifier);
   const parent = pattern.parent!;
   if (isFunction(parent)) return parent.body !== pattern;
-  return ('id' in parent && parent.id === pattern) || parent.type === 'CatchClause' || /^Import.*Specifier/.test(parent.type);
+  return (
+    ('id' in parent && parent.id === pattern) || parent.type === 'CatchClause' || /^Import.*Specifier/.test(parent.type)
+  );
 }
 
 export function isAssigned(node: Node): boolean {

@@ -30,8 +30,10 @@ function calleeOf({ sight, calledThrough }: Reading, node: Node): Origin {
   if (origin === ABSENT || isFunction(origin) || isClass(origin) || globalName(origin)) return origin;
   const isMethod = origin.type === 'MemberExpression';
   const isBuiltIn = [allowed.PURE_METHOD, allowed.LIST_METHOD].some((names) => names.test(lastName(origin)));
-  if (isMethod && isBuiltIn && !sight.programs.some((each) => membersIn(each).methods.has(lastName(origin)))) return origin;
-  const value = isMethod || origin.type === 'Identifier' || origin.type === 'CallExpression' ? sight.valueOf(origin) : undefined;
+  if (isMethod && isBuiltIn && !sight.programs.some((each) => membersIn(each).methods.has(lastName(origin))))
+    return origin;
+  const value =
+    isMethod || origin.type === 'Identifier' || origin.type === 'CallExpression' ? sight.valueOf(origin) : undefined;
   return value?.kind === 'closure' || value?.kind === 'class' ? value.node : origin;
 }
 
@@ -61,10 +63,14 @@ function callFunction(reading: Reading, call: CallNode, fn: FunctionNode): Flow 
     return given && given !== ABSENT ? sight.originOf(given) : given;
   };
   const flows = call.arguments.map((node, index) => {
-    const isNamed = (spread < 0 || index < spread) && /^(?:Identifier|AssignmentPattern)$/.test(fn.params[index]?.type ?? '');
+    const isNamed =
+      (spread < 0 || index < spread) && /^(?:Identifier|AssignmentPattern)$/.test(fn.params[index]?.type ?? '');
     const passed = sight.functionOf(node);
     // A function is read where the callee uses it.
-    const isFollowed = isNamed && (!reading.bodies.has(fn) || givenTo(fn.params[index]!) === passed) && isSettledParameter(fn.params[index]!);
+    const isFollowed =
+      isNamed &&
+      (!reading.bodies.has(fn) || givenTo(fn.params[index]!) === passed) &&
+      isSettledParameter(fn.params[index]!);
     return passed && isFollowed ? new Flow() : reading.value(node);
   });
   for (const [index, param] of fn.params.entries()) {
@@ -75,7 +81,8 @@ function callFunction(reading: Reading, call: CallNode, fn: FunctionNode): Flow 
     else if (givenTo(param) !== origin) rebound.add(param);
   }
   const all = new Flow(flows);
-  const isRest = (index: number): boolean => fn.params[index]!.type === 'RestElement' || (spread >= 0 && index >= spread);
+  const isRest = (index: number): boolean =>
+    fn.params[index]!.type === 'RestElement' || (spread >= 0 && index >= spread);
   const { writes, isOpen, result } = reading.enter(fn, (index) => (isRest(index) ? all : (flows[index] ?? new Flow())));
   if (writes || (isOpen && reading.body.writes)) reading.writesAt(call);
   return new Flow([result]);
@@ -95,7 +102,9 @@ function construct(reading: Reading, call: CallNode, made: ClassNode): Flow {
   }
   const base = made.superClass ? calleeOf(reading, made.superClass) : ABSENT;
   if (base === ABSENT || allowed.COLLECTS.test(globalName(base))) return new Flow(flows);
-  return isClass(base) ? new Flow([...flows, reading.deeper(() => construct(reading, { ...call, arguments: [] }, base))]) : reading.doubt('calls');
+  return isClass(base)
+    ? new Flow([...flows, reading.deeper(() => construct(reading, { ...call, arguments: [] }, base))])
+    : reading.doubt('calls');
 }
 
 function callGlobal(reading: Reading, call: CallNode, name: string): Flow | undefined {
@@ -133,7 +142,8 @@ function callMethod(reading: Reading, call: CallNode, owner: Node, name: string)
     const runs = /^(?:Call|New)Expression$/.test(owner.type) ? call : undefined;
     const [done, failed] = name === 'then' ? args : [undefined, args[0]];
     const result = callBack(reading, done, promise, runs);
-    const recovery = failed && reading.guarded(reading.failure, () => callBack(reading, failed, reading.failure, runs), true);
+    const recovery =
+      failed && reading.guarded(reading.failure, () => callBack(reading, failed, reading.failure, runs), true);
     return recovery ? new Flow([result, recovery, reading.varying]) : result;
   }
   const container = owner.type === 'Identifier' ? containerOf(bindingOf(owner)) : undefined;
@@ -176,7 +186,8 @@ function callWrapper(reading: Reading, call: CallNode): Flow {
   const callee = unwrap(call.callee);
   // A policy that is built in the code is accepted only without functions of its own.
   const policy = reading.sight.originOf(callee.type === 'MemberExpression' ? callee.object : callee);
-  const isOwnFunction = (node: Node): boolean => (namesVariable(node) || isFunction(node)) && !!reading.sight.functionOf(node);
+  const isOwnFunction = (node: Node): boolean =>
+    (namesVariable(node) || isFunction(node)) && !!reading.sight.functionOf(node);
   if (policy !== ABSENT && policy.type === 'CallExpression' && findNode(policy, isOwnFunction)) reading.doubt('once');
   const results = call.arguments.flatMap((node) => {
     const task = reading.sight.functionOf(node, reading.calledThrough);
@@ -209,7 +220,10 @@ function callWrite(reading: Reading, call: CallNode): Flow {
 function callPackage(reading: Reading, call: CallNode, callee: Node): Flow | undefined {
   const { sight } = reading;
   const isPromisified = callee.type === 'CallExpression' && lastName(callee.callee) === 'promisify';
-  if (isPromisified) return globalName(callee.arguments[0] ?? callee) === 'setTimeout' ? new Flow(reading.values(call.arguments)) : undefined;
+  if (isPromisified)
+    return globalName(callee.arguments[0] ?? callee) === 'setTimeout'
+      ? new Flow(reading.values(call.arguments))
+      : undefined;
   const value = sight.valueOf(callee);
   const { source = '', path = '' } = (value?.kind === 'unknown' && value.access) || {};
   if (allowed.TIMER_MODULE.test(source) && !/interval/i.test(path)) return new Flow(reading.values(call.arguments));

@@ -31,7 +31,10 @@ function sampleFor(word: string): Sample {
 /** Whether the retry repeats everything alike but what it stops at, or else only what is known to be transient. */
 export function sparesDeclines({ site, first }: Repeat, tests: readonly Flow[], failures: ReadonlySet<Flow>): boolean {
   const repeatsAfter = (sample: Sample): Effect[] =>
-    site.after(first, sample).effects.filter(({ place }) => place.node === first.place.node).slice(1);
+    site
+      .after(first, sample)
+      .effects.filter(({ place }) => place.node === first.place.node)
+      .slice(1);
   const stops = (sample: Sample): boolean => repeatsAfter(sample).length === 0 && site.after(first, sample).complete;
   const isCatchAll = repeatsAfter(answered(NAMELESS)).some(({ path }) => !(path.always & Origin.Failure));
 

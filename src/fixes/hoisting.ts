@@ -71,7 +71,8 @@ export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefin
     retry.type === 'CallExpression'
       ? !repeater || landing(site, repeater.place) === retry
       : isLoop(retry) && repeater?.place.node === retry;
-  if (site.kind !== 'code' || repeater?.kind === 'client' || write !== second.place.node || !isOwnRetry) return undefined;
+  if (site.kind !== 'code' || repeater?.kind === 'client' || write !== second.place.node || !isOwnRetry)
+    return undefined;
 
   // A tool or a job runs again from its top, so no place inside it is made once.
   const handlers = [...file.ask(toolsIn).map((tool) => tool.site), ...file.ask(jobSites)];

@@ -4,7 +4,16 @@ import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/fu
 import { contains, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { findNode, walk } from '../program/syntax/walk.js';
 import { CONVERTS, ID_GENERATOR, PURE_METHOD } from './allowed.js';
-import { bindingOf, chainFrom, globalName, isAssigned, isField, isWithin, namesVariable, type Binding } from './bindings.js';
+import {
+  bindingOf,
+  chainFrom,
+  globalName,
+  isAssigned,
+  isField,
+  isWithin,
+  namesVariable,
+  type Binding,
+} from './bindings.js';
 import type { Hoisting } from './hoisting.js';
 import type { Source } from './layout.js';
 import { variableOf } from './names.js';
@@ -60,7 +69,8 @@ function isPlainHelper({ body, async, generator, params }: FunctionNode, generat
     if (node?.type === 'BlockStatement') return node.body.every(isPlainPart);
     if (node?.type === 'ReturnStatement') return isPlainPart(node.argument);
     if (node?.type === 'AssignmentPattern') return isPlainPart(node.left) && isPlainPart(node.right);
-    if (node?.type === 'VariableDeclaration') return node.declarations.every(({ id, init }) => isPlainPart(id) && isPlainPart(init));
+    if (node?.type === 'VariableDeclaration')
+      return node.declarations.every(({ id, init }) => isPlainPart(id) && isPlainPart(init));
     return node !== null && isPlain(node, generators);
   };
   return !async && !generator && [body, ...params].every(isPlainPart);
@@ -74,7 +84,8 @@ export function isInScopeAtAnchor({ source, anchor }: Move, expression: Node): b
   );
   const isOutOfReach = (node: Node): boolean => {
     if (node.type === 'ThisExpression' || node.type === 'Super' || lastName(node) === 'arguments') return hasOwnThis;
-    if (!namesVariable(node)) return /^(?:Await|Yield|Update|Assignment)Expression$/.test(node.type);
+    if (node.type !== 'Identifier' || !namesVariable(node))
+      return /^(?:Await|Yield|Update|Assignment)Expression$/.test(node.type);
     const isTooLate = ({ name, type }: { name: Node; type: string }): boolean =>
       contains(anchor, name) ||
       (type !== 'FunctionName' && name.range[0] > anchor.range[0] && enclosingFunction(name) === holder);
@@ -111,7 +122,11 @@ function testedBefore({ anchor, sight }: Move, part: Node): Set<Binding> {
   });
   for (const binding of tested) {
     // A flag of the attempt's own stands for what it was made of.
-    if (binding.declaration?.kind === 'variable' && isWithin(binding.scope, anchor) && binding.declaration.declarator.init)
+    if (
+      binding.declaration?.kind === 'variable' &&
+      isWithin(binding.scope, anchor) &&
+      binding.declaration.declarator.init
+    )
       for (const each of variablesIn(binding.declaration.declarator.init)) tested.add(each);
   }
   const isOlder = (binding: Binding): boolean => !isWithin(binding.scope, anchor) && !sight.isLiteral(binding);
@@ -119,7 +134,8 @@ function testedBefore({ anchor, sight }: Move, part: Node): Set<Binding> {
 }
 
 function isIdGenerator({ sight }: Move, { made, isGuessed }: Unknown): boolean {
-  const value = made && !isGuessed && 'callee' in made.node ? sight.file.resolve(made.node.callee, made.frame.module) : undefined;
+  const value =
+    made && !isGuessed && 'callee' in made.node ? sight.file.resolve(made.node.callee, made.frame.module) : undefined;
   return value?.kind === 'unknown' && ID_GENERATOR.test(`${value.access?.source} ${value.access?.path}`);
 }
 
@@ -147,14 +163,19 @@ export function freshPartsOf(move: Move): { parts: Node[]; isProven: boolean } |
   for (const way of ways) {
     const call = way.at(-1)!.node;
     const tested = testedBefore(move, call);
-    const canMove = (node: Node): boolean => isInScopeAtAnchor(move, node) && !variablesIn(node).some((each) => tested.has(each));
+    const canMove = (node: Node): boolean =>
+      isInScopeAtAnchor(move, node) && !variablesIn(node).some((each) => tested.has(each));
     const isExact = isPlain(call, generators);
     if (!canMove(call) || (!isExact && tested.size > 0)) return undefined;
     // Behind a test of anything but the action's own data, a global generator may be missing.
     const isSetting = (each: Binding): boolean => tested.has(each) && each.declaration?.kind !== 'parameter';
     const testsSetting = (node: Node): boolean => !isLoop(node) && variablesIn(testOf(node) ?? call).some(isSetting);
-    const mayBeMissing = 'callee' in call && globalName(call.callee) !== '' && nodesBetween(call, move.anchor).some(testsSetting);
-    isProven &&= isExact && !mayBeMissing && way.slice(0, -1).every(({ frame }) => frame.fn && isPlainHelper(frame.fn, generators));
+    const mayBeMissing =
+      'callee' in call && globalName(call.callee) !== '' && nodesBetween(call, move.anchor).some(testsSetting);
+    isProven &&=
+      isExact &&
+      !mayBeMissing &&
+      way.slice(0, -1).every(({ frame }) => frame.fn && isPlainHelper(frame.fn, generators));
 
     let part = call;
     for (const outer of nodesBetween(call, move.retry)) {

@@ -75,7 +75,8 @@ export function canInsertBefore(source: Source, anchor: Node): boolean {
 
 /** Whether a compiler checks the file's types. */
 export const isTyped = (source: Source, path: string): boolean =>
-  !/\.[cm]?jsx?$/.test(path) || source.getAllComments().some(({ value }) => /@(?:ts-check|flow|returns?\s*\{|type\s*\{)/.test(value));
+  !/\.[cm]?jsx?$/.test(path) ||
+  source.getAllComments().some(({ value }) => /@(?:ts-check|flow|returns?\s*\{|type\s*\{)/.test(value));
 
 /** Whether a statement that opens with this token would continue a line above it that has no semicolon. */
 export const continuesLine = ({ value }: TSESTree.Token): boolean => /^[([`<+/-]/.test(value);

@@ -1,8 +1,9 @@
 import { isFunction, lastName, perNode, staticName, type Node } from '../program/syntax/nodes.js';
 import { walk } from '../program/syntax/walk.js';
 
-/** What a file defines that makes a member more than data. */
+/** The members that a file reads, and those that it makes more than data. */
 export interface Members {
+  readonly read: Set<string>;
   readonly methods: Set<string>;
   readonly getters: Set<string>;
   /** Copying or sending some object whole runs code. */
@@ -11,22 +12,33 @@ export interface Members {
   hasNamelessGetter: boolean;
 }
 
-export const membersIn = perNode((program: Node): Members => {
-  const members = { methods: new Set<string>(), getters: new Set<string>(), hasOwnGetter: false, hasNamelessGetter: false };
+export const membersIn: (program: Node) => Members = perNode((program) => {
+  const members = {
+    read: new Set<string>(),
+    methods: new Set<string>(),
+    getters: new Set<string>(),
+    hasOwnGetter: false,
+    hasNamelessGetter: false,
+  };
   const addGetter = (name: string | undefined, isOwn: boolean): void => {
     if (name !== undefined) members.getters.add(name);
     members.hasNamelessGetter ||= name === undefined;
     members.hasOwnGetter ||= isOwn;
   };
   walk(program, (node) => {
-    if (node.type === 'Property' || node.type === 'MethodDefinition' || node.type === 'PropertyDefinition') {
+    if (node.type === 'MemberExpression') {
+      members.read.add(lastName(node));
+    } else if (node.type === 'Property' && node.parent.type === 'ObjectPattern') {
+      members.read.add(lastName(node.key));
+    } else if (node.type === 'Property' || node.type === 'MethodDefinition' || node.type === 'PropertyDefinition') {
       const name = staticName(node.key, node.computed);
       if ('kind' in node && node.kind === 'get') addGetter(name, node.type === 'Property');
       else if (name === 'toJSON' || (name === 'toString' && node.type === 'Property')) addGetter(name, true);
       else if (name !== undefined && isFunction(node.value)) members.methods.add(name);
     } else if (node.type === 'CallExpression' || node.type === 'NewExpression') {
       const [callee, name] = [lastName(node.callee), node.arguments[1]];
-      if (callee === 'defineProperty' && name && staticName(name, true) !== '__esModule') addGetter(staticName(name, true), true);
+      if (callee === 'defineProperty' && name && staticName(name, true) !== '__esModule')
+        addGetter(staticName(name, true), true);
       else if (callee === 'defineProperties' || callee === 'Proxy') addGetter(undefined, true);
     }
   });

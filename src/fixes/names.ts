@@ -33,9 +33,16 @@ function isTaken(source: Source, holder: Node, name: string, own: Variable | und
 }
 
 /** `wanted`, numbered if need be, so that declaring it in `holder` neither shadows nor is shadowed. */
-export function freeName(source: Source, holder: Node, wanted: string, own?: Variable, chosen: readonly string[] = []): string {
+export function freeName(
+  source: Source,
+  holder: Node,
+  wanted: string,
+  own?: Variable,
+  chosen: readonly string[] = [],
+): string {
   let name = wanted;
-  for (let number = 2; chosen.includes(name) || isTaken(source, holder, name, own); number++) name = `${wanted}${number}`;
+  for (let number = 2; chosen.includes(name) || isTaken(source, holder, name, own); number++)
+    name = `${wanted}${number}`;
   return name;
 }
 

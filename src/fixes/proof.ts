@@ -73,23 +73,30 @@ function isShared(reading: Reading, retry: Node, { uses }: Binding): boolean {
     enclosingFunction(use) === holder && use.range[0] > retry.range[0] && isWaitedFor(retry);
   return uses.some(
     (use) =>
-      chainFrom(use) === withCasts(use) && use.parent!.type !== 'ExportSpecifier' && !reading.covers(use) && !isAfterwards(use),
+      chainFrom(use) === withCasts(use) &&
+      use.parent!.type !== 'ExportSpecifier' &&
+      !reading.covers(use) &&
+      !isAfterwards(use),
   );
 }
 
 /** Whether a getter in sight may compute part of the payload. */
 function mayReadGetter({ sight }: Reading, payload: ReadonlySet<Flow>): boolean {
   const isMember = ({ about: { node } }: Flow): boolean =>
-    node?.parent?.type === 'MemberExpression' ? node.parent.property === node : node?.parent?.parent?.type === 'ObjectPattern';
+    node?.parent?.type === 'MemberExpression'
+      ? node.parent.property === node
+      : node?.parent?.parent?.type === 'ObjectPattern';
   const isOuterValue = ({ about: { binding } }: Flow): boolean => binding !== undefined && !sight.isLiteral(binding);
   const flows = [...payload];
   const names = flows.filter(isMember).map(({ about }) => about.word);
   const readsOuterValue = flows.some(isOuterValue);
-  return sight.programs.map(membersIn).some(
-    ({ getters, hasOwnGetter, hasNamelessGetter }) =>
-      ((hasOwnGetter || hasNamelessGetter) && readsOuterValue) ||
-      names.some((name) => (name === undefined ? getters.size > 0 : getters.has(name))),
-  );
+  return sight.programs
+    .map(membersIn)
+    .some(
+      ({ getters, hasOwnGetter, hasNamelessGetter }) =>
+        ((hasOwnGetter || hasNamelessGetter) && readsOuterValue) ||
+        names.some((name) => (name === undefined ? getters.size > 0 : getters.has(name))),
+    );
 }
 
 /** What is not proven about moving `moved` out of `key`. Nothing where the key would still differ between attempts. */
@@ -123,7 +130,9 @@ export function doubtsAbout(hoisting: Hoisting, key: Node, moved: readonly Node[
       !published.has(reading.key) &&
       (payload.has(reading.key) || !reading.body.writes),
     // A trace may have left a helper closed that throws on some answers.
-    once: !(helpers.some(({ throws }) => throws) && tests.some(({ flow, body }) => !body.writes && answered!.has(flow))),
+    once: !(
+      helpers.some(({ throws }) => throws) && tests.some(({ flow, body }) => !body.writes && answered!.has(flow))
+    ),
     kept: reading.body.writes,
     calls:
       ![...reading.calledThrough].some((param) => reading.rebound.has(param) && sight.arguments.has(param)) &&
@@ -137,10 +146,16 @@ export function doubtsAbout(hoisting: Hoisting, key: Node, moved: readonly Node[
       !reading.sent.some(isUnsteady) &&
       !variables(payload).some((binding) => reachable.has(binding) && !sight.isLiteral(binding)) &&
       !older.some((binding) => changesMeanwhile(reading, retry, binding)) &&
-      ![...new Set(stores.flatMap(({ binding, isMember }) => (isMember ? [binding] : [])))].some((each) => isShared(reading, retry, each)) &&
+      ![...new Set(stores.flatMap(({ binding, isMember }) => (isMember ? [binding] : [])))].some((each) =>
+        isShared(reading, retry, each),
+      ) &&
       !(reading.receivers.inputs.length > 0 && stores.some(({ binding }) => isField(binding.uses[0]!))) &&
       !mayReadGetter(reading, payload),
-    declines: sparesDeclines(hoisting.repeat, tests.map(({ flow }) => flow), downstream([reading.failure, reading.answer])),
+    declines: sparesDeclines(
+      hoisting.repeat,
+      tests.map(({ flow }) => flow),
+      downstream([reading.failure, reading.answer]),
+    ),
   };
   for (const [doubt, isProven] of Object.entries(holds)) if (!isProven) doubts.add(doubt as Doubt);
   return doubts;

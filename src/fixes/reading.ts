@@ -1,6 +1,14 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { enclosing, nodesBetween, withCasts } from '../program/syntax/functions.js';
-import { isFunction, isLoop, lastName, staticName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  isFunction,
+  isLoop,
+  lastName,
+  staticName,
+  unwrap,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { walk } from '../program/syntax/walk.js';
 import { LIST_METHOD, PURE_METHOD } from './allowed.js';
 import { bindingOf, containerOf, isField, isWithin, namesVariable, type Binding } from './bindings.js';
@@ -143,12 +151,17 @@ export class Reading {
   }
 
   #word(node: Node, inputs: Flow[], computed = false): Flow {
-    const word = node.type === 'Literal' && 'regex' in node && node.regex ? node.regex.pattern : staticName(node, computed);
+    const word =
+      node.type === 'Literal' && 'regex' in node && node.regex ? node.regex.pattern : staticName(node, computed);
     return new Flow(inputs, { word, node });
   }
 
   /** Gives a pattern's targets their value. */
-  bind(pattern: Node, value: Flow, put = (target: Node, part: Flow): void => this.#variable(bindingOf(target)).add(part)): void {
+  bind(
+    pattern: Node,
+    value: Flow,
+    put = (target: Node, part: Flow): void => this.#variable(bindingOf(target)).add(part),
+  ): void {
     switch (pattern.type) {
       case 'AssignmentPattern':
         return this.bind(pattern.left, new Flow([value, this.#default(pattern.right)]), put);
@@ -196,7 +209,12 @@ export class Reading {
     const setsKey = this.roles.moved?.some((part) => isWithin(part, change)) === true && !counts;
     const put = (target: Node, part: Flow): void => {
       const maker = enclosing(target, isFunction)?.parent;
-      if (isField(target) && maker?.type === 'MethodDefinition' && maker.kind === 'constructor' && this.bodies.has(maker.value))
+      if (
+        isField(target) &&
+        maker?.type === 'MethodDefinition' &&
+        maker.kind === 'constructor' &&
+        this.bodies.has(maker.value)
+      )
         return this.body.result.add(part);
       if (target.type === 'Identifier' || isField(target)) return this.store(target, part, false, setsKey);
       const owner = target.type === 'MemberExpression' ? unwrap(target.object) : undefined;
@@ -325,7 +343,9 @@ export class Reading {
       }
       case 'LogicalExpression': {
         const left = this.test(node.left);
-        const isTest = /^(?:If|While|DoWhile|For)Statement$/.test(enclosing(node, (each) => !/Logical|Unary/.test(each.type))!.type);
+        const isTest = /^(?:If|While|DoWhile|For)Statement$/.test(
+          enclosing(node, (each) => !/Logical|Unary/.test(each.type))!.type,
+        );
         const right = this.guarded(left, () => (isTest ? this.test(node.right) : this.value(node.right)));
         if (this.sight.functionOf(node.left)) this.value(node.left);
         return new Flow([left, right]);
@@ -367,15 +387,24 @@ export class Reading {
           const value = this.#default(init);
           const isRedeclared = (target: Node): boolean => bindingOf(target).id !== target;
           if (node.kind !== 'var') this.bind(id, value);
-          else this.bind(id, value, (target, part) => this.store(target, part, false, !isRedeclared(target) && value === this.key));
+          else
+            this.bind(id, value, (target, part) =>
+              this.store(target, part, false, !isRedeclared(target) && value === this.key),
+            );
         }
         return;
       case 'IfStatement':
-        return this.guarded(this.test(node.test), () => (this.statement(node.consequent), this.statement(node.alternate)));
+        return this.guarded(
+          this.test(node.test),
+          () => (this.statement(node.consequent), this.statement(node.alternate)),
+        );
       case 'SwitchStatement': {
         const flow = new Flow(this.values([node.discriminant, ...node.cases.map(({ test }) => test)]));
         this.tests.push({ flow, body: this.body });
-        return this.guarded(flow, () => new Flow(node.cases.flatMap((each) => each.consequent).map((each) => this.statement(each))));
+        return this.guarded(
+          flow,
+          () => new Flow(node.cases.flatMap((each) => each.consequent).map((each) => this.statement(each))),
+        );
       }
       case 'ForStatement':
         this.statement(node.init);
@@ -393,11 +422,17 @@ export class Reading {
       case 'TryStatement':
         this.statement(node.block);
         if (node.handler?.param) this.bind(node.handler.param, this.failure);
-        return this.guarded(this.failure, () => (this.statement(node.handler?.body ?? null), this.statement(node.finalizer)), true);
+        return this.guarded(
+          this.failure,
+          () => (this.statement(node.handler?.body ?? null), this.statement(node.finalizer)),
+          true,
+        );
       case 'LabeledStatement':
         return this.statement(node.body);
       case 'ReturnStatement':
-        return this.body.result.add(new Flow([...this.values([node.argument]), new Flow([this.guard], { isCopy: true })]));
+        return this.body.result.add(
+          new Flow([...this.values([node.argument]), new Flow([this.guard], { isCopy: true })]),
+        );
       case 'ThrowStatement':
         this.body.throws = true;
         return this.value(node.argument);

@@ -4,7 +4,17 @@ import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn } from '../program/syntax/declarations.js';
 import { isFunction, staticName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import type { LintedFile } from '../sites/file.js';
-import { bindingIn, bindingOf, globalName, isField, isSettled, patternAround, programOf, rootOf, type Binding } from './bindings.js';
+import {
+  bindingIn,
+  bindingOf,
+  globalName,
+  isField,
+  isSettled,
+  patternAround,
+  programOf,
+  rootOf,
+  type Binding,
+} from './bindings.js';
 
 /** An argument that is not given, or a property that a literal lacks. */
 export const ABSENT = Symbol('absent');
@@ -16,7 +26,7 @@ const MAX_STEPS = 50;
 export class Sight {
   readonly #modules = new Map<Node, SourceModule>();
   /** What the parameters of the functions that have been entered are given. */
-  readonly arguments = new Map<Node, Origin>();
+  readonly arguments: Map<Node, Origin> = new Map();
 
   constructor(readonly file: LintedFile) {
     this.#see(file.module);
@@ -65,7 +75,8 @@ export class Sight {
     const part = (target: Node, whole: Origin): Origin | undefined => {
       const parent = target.parent!;
       if (patternAround(target) === target) return whole;
-      if (parent.type === 'Property') return member(part(parent.parent, whole), staticName(parent.key, parent.computed));
+      if (parent.type === 'Property')
+        return member(part(parent.parent, whole), staticName(parent.key, parent.computed));
       if (parent.type !== 'AssignmentPattern') return undefined;
       const given = part(parent, whole);
       return given === ABSENT ? follow(parent.right) : given;

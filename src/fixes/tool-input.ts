@@ -1,8 +1,24 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import type { ToolInput } from '../sites/tools.js';
+import { stackOf } from '../findings/places.js';
+import type { Repeat } from '../findings/repeats.js';
+import { generatedIn } from '../interpreter/values/inspect.js';
+import type { LintedFile } from '../sites/file.js';
+import { inputOfTool } from '../sites/tools.js';
 import { nodesBetween, withCasts } from '../program/syntax/functions.js';
 import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../program/syntax/nodes.js';
-import { indentOf, lineEndOf, startsLine, stringLiteral, type Fix, type Source } from './layout.js';
+import { findNode } from '../program/syntax/walk.js';
+import { rootOf } from './bindings.js';
+import { membersIn } from './members.js';
+import {
+  continuesLine,
+  isUnderDirective,
+  indentOf,
+  lineEndOf,
+  startsLine,
+  stringLiteral,
+  type Fix,
+  type Source,
+} from './layout.js';
 import { freeName, variableOf, type Variable } from './names.js';
 
 /** Suggests making the key part of a tool's input: in its schema, its parameter and its write. */
@@ -73,16 +89,83 @@ function readField(
   return { text: name, edits: [prepend(source, input, name === FIELD ? FIELD : `${FIELD}: ${name}`)] };
 }
 
-export function takeKeyFromInput(source: Source, key: Node, { handler, schema }: ToolInput): Fix | undefined {
+/** Whether only the framework calls a handler. Any other caller would have no key to give it. */
+function hasNoOtherCaller(file: LintedFile, handler: Node): boolean {
+  const holder = withCasts(handler).parent!;
+  if (holder.type !== 'Property') return holder.type === 'CallExpression' && !('id' in handler && handler.id);
+  return !membersIn(file.module.program!).read.has(lastName(holder.key));
+}
+
+/** Whether a type that is written out may describe the tool's input, or ask for more of the key than a string. */
+function mayBreakTypes(source: Source, key: Node, handler: Node): boolean {
+  const isWritten = (node: Node): boolean =>
+    Boolean(
+      ('typeArguments' in node && node.typeArguments) ||
+      (node.type === 'VariableDeclarator' && node.id.typeAnnotation) ||
+      (isFunction(node) && node.returnType) ||
+      /^TS(?:As|Satisfies)/.test(node.type),
+    );
+  const around = nodesBetween(handler, undefined);
+  const definition = around.slice(0, around.findIndex(isFunction) + 1 || undefined);
+  const holder = withCasts(key).parent!;
+  const declared = holder.type === 'VariableDeclarator' ? holder.id.typeAnnotation?.typeAnnotation.type : undefined;
+  const isNarrowText = (node: Node): boolean =>
+    node.type === 'TSTemplateLiteralType' || (node.type === 'TSTypeReference' && lastName(node.typeName) === 'UUID');
+  return (
+    definition.some(isWritten) ||
+    (declared ?? 'TSStringKeyword') !== 'TSStringKeyword' ||
+    !!findNode(source.ast, isNarrowText)
+  );
+}
+
+/** The one call or read that makes the key new. The rest of a template may keep tenants or kinds of action apart. */
+function freshPartOf(key: Node, isOnlySource: (call: Node) => boolean): Node | undefined {
+  if (key.type !== 'TemplateLiteral') return rootOf(key) || isBareCall(key) ? key : undefined;
+  const [call, ...others] = key.expressions.filter((each) => !rootOf(each));
+  return call && others.length === 0 && isBareCall(call) && isOnlySource(call) ? call : undefined;
+}
+
+/** Its semicolon may also guard the next line. */
+const isRemovable = (source: Source, statement: Node): boolean =>
+  source.getCommentsInside(statement).length === 0 && !continuesLine(source.getTokenAfter(statement)!);
+
+const isBareCall = (node: Node): boolean =>
+  node.type === 'CallExpression' &&
+  node.arguments.every(({ type }) => type === 'Literal') &&
+  rootOf(node.callee) !== undefined;
+
+export function takeKeyFromInput(file: LintedFile, source: Source, key: Node, repeat: Repeat): Fix | undefined {
+  const input = inputOfTool(file, repeat.site);
+  if (!input) return undefined;
+  const { handler, schema } = input;
+  const generated = generatedIn(repeat.first.key!.value);
+  const part = freshPartOf(
+    key,
+    (call) =>
+      generated.length > 0 && generated.every(({ made }) => made && stackOf(made).some(({ node }) => node === call)),
+  );
+  if (!part || !hasNoOtherCaller(file, handler) || mayBreakTypes(source, key, handler)) return undefined;
+  if (source.getCommentsInside(part).length > 0 || isUnderDirective(source, part)) return undefined;
   const holder = withCasts(key).parent!;
   const isValue = holder.type === 'VariableDeclarator' || (holder.type === 'Property' && !holder.shorthand);
   const isMadeOnce = !nodesBetween(key, handler).some((node) => isLoop(node) || isFunction(node));
   const shape = shapeOf(schema);
   // A field that is there already may be optional, or be another write's key.
-  if (!isValue || !contains(handler.body, key) || !isMadeOnce || !shape || propertyNamed(shape, FIELD))
+  if (
+    !isValue ||
+    !contains(handler.body, key) ||
+    !isMadeOnce ||
+    !shape ||
+    propertyNamed(shape, FIELD) ||
+    shape.properties.some(({ type }) => type !== 'Property')
+  )
     return undefined;
   const declaration =
-    holder.type === 'VariableDeclarator' && lastName(holder.id) === FIELD && holder.parent.declarations.length === 1
+    holder.type === 'VariableDeclarator' &&
+    lastName(holder.id) === FIELD &&
+    holder.parent.declarations.length === 1 &&
+    part === key &&
+    isRemovable(source, holder.parent)
       ? holder.parent
       : undefined;
   const [replaced] = declaration?.kind === 'const' ? source.getDeclaredVariables(declaration) : [];
@@ -91,7 +174,11 @@ export function takeKeyFromInput(source: Source, key: Node, { handler, schema }:
     readField(source, handler.params[0], shape, replaced),
   ];
   if (!schemaEdits || !field) return undefined;
-  const isShorthand = holder.type === 'Property' && holder.value === key && lastName(holder.key) === field.text;
+  const isShorthand =
+    holder.type === 'Property' &&
+    holder.value === part &&
+    lastName(holder.key) === field.text &&
+    source.getCommentsInside(holder).length === 0;
   return (fixer) => [
     ...[...schemaEdits, ...field.edits].flatMap((edit) => edit(fixer)),
     declaration && field.text === FIELD
@@ -99,6 +186,6 @@ export function takeKeyFromInput(source: Source, key: Node, { handler, schema }:
           declaration.range[0],
           source.getTokenAfter(declaration, { includeComments: true })!.range[0],
         ])
-      : fixer.replaceText(isShorthand ? holder : key, field.text),
+      : fixer.replaceText(isShorthand ? holder : part, field.text),
   ];
 }
