@@ -24,7 +24,7 @@ import { freeName, variableAt } from './names.js';
 import { Reading } from './reading.js';
 import { unknownResult } from './results.js';
 import { Sight } from './sight.js';
-import { AMBIGUOUS, caughtBy, statusFieldOf } from './statuses.js';
+import { ambiguousFailuresOf, caughtBy, statusFieldOf } from './statuses.js';
 
 /** Suggestions for a handler that collapses. Neither is a fix: each changes what callers see. */
 
@@ -116,7 +116,7 @@ function handlerOf(file: LintedFile, source: Source, collapse: Collapse): Handle
     enclosingFunction(place.node) === enclosingFunction(exit) &&
     !contains(exit, place.node) &&
     !isRethrow(place.node, error);
-  const events = AMBIGUOUS.flatMap((sample) => site.after(write, sample, 'once').events);
+  const events = ambiguousFailuresOf(write).flatMap((sample) => site.after(write, sample, 'once').events);
   // A handler further out has the last word.
   const isOverruled = nodesBetween(parent!, enclosingFunction(parent!)).some(
     (each) => each.type === 'TryStatement' && each.handler && contains(each.block, node),

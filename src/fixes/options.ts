@@ -10,7 +10,7 @@ import type { LintedFile } from '../sites/file.js';
 import { rootOf } from './bindings.js';
 import { removeListItem, stringLiteral, type Fix, type Source } from './layout.js';
 import { Sight } from './sight.js';
-import { AMBIGUOUS } from './statuses.js';
+import { ambiguousFailuresOf } from './statuses.js';
 
 /** Suggestions that narrow what is repeated. */
 
@@ -75,7 +75,7 @@ export function stopOnUnknown(
     const compared = events.slice(failed?.time).find(({ kind, place }) => kind === 'compare' && place.node === test);
     return compared ? optionsOf(compared.values[0]!).map(stringOf) : [];
   };
-  const [word, ...others] = new Set(AMBIGUOUS.slice(0, first.answersOverHttp ? undefined : 2).flatMap(statusesAfter));
+  const [word, ...others] = new Set(ambiguousFailuresOf(first).flatMap(statusesAfter));
   if (word === undefined || others.length > 0 || statusesAfter(answered(400)).includes(word)) return undefined;
   const narrowing = ` && ${source.getText(test.left)} !== ${stringLiteral(source, word)}`;
   return { word, fix: (fixer) => fixer.insertTextAfter(test, narrowing) };

@@ -1,7 +1,8 @@
 import type { Collapse } from '../findings/collapses.js';
-import { propertyOf, stringOf } from '../interpreter/values/inspect.js';
+import type { Effect } from '../interpreter/trace.js';
+import { propertyOf } from '../interpreter/values/inspect.js';
 import type { Value } from '../interpreter/values/types.js';
-import { answered, COMMON_FAILURES, RESET, TIMEOUT, type Sample } from '../knowledge/failures.js';
+import { answered, RESET, TIMEOUT, type Sample } from '../knowledge/failures.js';
 import { dottedName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { bindingOf, chainFrom } from './bindings.js';
 
@@ -11,7 +12,8 @@ const REFUSED = 422;
 const BROKEN = 500;
 const MAX_DEPTH = 3;
 
-export const AMBIGUOUS: readonly Sample[] = [TIMEOUT, RESET, answered(BROKEN)];
+export const ambiguousFailuresOf = ({ failures }: Effect): Sample[] =>
+  failures?.answersOverHttp === false ? [TIMEOUT, RESET] : [TIMEOUT, RESET, answered(BROKEN)];
 
 /** What a handler catches after the write fails like `sample` or, without one, succeeds. */
 export function caughtBy(handler: Node, { site, write }: Collapse, sample?: Sample): Value[] {
@@ -31,14 +33,6 @@ function pathsIn(error: Value): string[][] {
   return found.map(([path]) => path);
 }
 
-/** A client that the catalog has no shape for is given one with every usual field. */
-function hasCommonShape(error: Value): boolean {
-  const common = COMMON_FAILURES.status(REFUSED);
-  const isThere = ([name, data]: [string, unknown]): boolean =>
-    typeof data === 'string' ? stringOf(propertyOf(error, name)) === data : propertyOf(error, name) !== undefined;
-  return 'throws' in common && Object.entries(common.throws.fields).every(isThere);
-}
-
 /** The member of the error that the handler itself compares with a status. */
 function pathTestedOn(error: Node): string[] | undefined {
   const isStatus = (node: Node): boolean => node.type === 'Literal' && /^[45]\d\d$/.test(node.raw);
@@ -50,12 +44,13 @@ function pathTestedOn(error: Node): string[] | undefined {
 
 /** Nothing where the shape is not known, or a rejection does not reach the handler with its status. */
 export function statusFieldOf(collapse: Collapse, handler: Node, binding: Node | undefined): string | undefined {
-  const { isOpen, answersOverHttp } = collapse.write;
-  const [refused, timedOut, reset, broken] = [answered(REFUSED), ...AMBIGUOUS].map(
+  const { isOpen, failures } = collapse.write;
+  const [refused, broken, ...unanswered] = [answered(REFUSED), answered(BROKEN), TIMEOUT, RESET].map(
     (sample) => caughtBy(handler, collapse, sample)[0],
   );
-  if (!refused || !answersOverHttp) return undefined;
-  const isCatalogued = !isOpen && !hasCommonShape(refused);
+  if (!refused || failures?.answersOverHttp === false) return undefined;
+  // A client that the catalog has no shape for is given one with every usual field.
+  const isCatalogued = !isOpen && failures?.status !== undefined;
   const tested = binding && pathTestedOn(binding);
   const paths = isCatalogued ? pathsIn(refused) : tested ? [tested] : [];
   const tellsRejection = (path: string[]): boolean => {
@@ -63,11 +58,7 @@ export function statusFieldOf(collapse: Collapse, handler: Node, binding: Node |
       const value = path.reduce(propertyOf, error);
       return value?.kind === 'constant' ? value.value : undefined;
     };
-    return (
-      at(refused) === REFUSED &&
-      at(broken) === BROKEN &&
-      [timedOut, reset].every((each) => !(Number(at(each)) < BROKEN))
-    );
+    return at(refused) === REFUSED && at(broken) === BROKEN && unanswered.every((each) => !(Number(at(each)) < BROKEN));
   };
   return paths.find(tellsRejection)?.join('?.');
 }
