@@ -4,6 +4,7 @@ import { expand, matches } from '../knowledge/patterns.js';
 import type { Library, Pattern, Slot, Versioned } from '../knowledge/types.js';
 import { callValue } from '../interpreter/language/calls.js';
 import { freeze, freezeAll } from '../interpreter/language/freeze.js';
+import { awaitValue } from '../interpreter/language/promises.js';
 import type { Run } from '../interpreter/run.js';
 import { isCallable, isNullish, optionsOf } from '../interpreter/values/choices.js';
 import { array, named } from '../interpreter/values/create.js';
@@ -124,7 +125,12 @@ function step(run: Run, from: Found, segment: string): Found[] {
   const { value, place } = from;
   if (from.hidden) return [from];
   if (segment === '@result' && isCallable(value) && place)
-    return [{ value: run.detach(() => freeze(run, callValue(run, value, [named(run, 'given', 0)], place))), place }];
+    return [
+      {
+        value: run.detach(() => freeze(run, awaitValue(run, callValue(run, value, [named(run, 'given', 0)], place)))),
+        place,
+      },
+    ];
   const maker = segment.endsWith('()') ? callBehind(run, value)?.chain : undefined;
   if (maker) return matches(segment, `${maker.name}()`) ? [argumentsOf(run, maker)] : [];
   const names = expand(segment);

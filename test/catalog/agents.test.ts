@@ -132,25 +132,6 @@ const LIBRARIES = {
       'the thread id with a business id': [`tool(${body('context.configurable.thread_id + input.charge')}, fields)`],
     },
   },
-  LangGraph: {
-    source: '@langchain/langgraph',
-    imports: '{ StateGraph, task }',
-    cases: Object.fromEntries(
-      Object.entries({
-        node: (fn, policy) => `new StateGraph(State).addNode('refund', ${fn}, { retryPolicy: ${policy} });`,
-        task: (fn, policy) => `task({ name: 'refund', retry: ${policy} }, ${fn});`,
-      }).flatMap(([form, define]) => [
-        [`a fresh key in a ${form}`, [define(body('crypto.randomUUID()'), '{}'), FRESH_IN_RETRY]],
-        [`a key from the state of a ${form}`, [define(body('input.refundKey'), '{}')]],
-        [`a ${form} with no policy`, [define(body('crypto.randomUUID()'), 'undefined')]],
-        [`a ${form} with one attempt`, [define(body('crypto.randomUUID()'), '{ maxAttempts: 1 }')]],
-        [
-          `a ${form} that repeats only a 429`,
-          [define(body('crypto.randomUUID()'), '{ retryOn: (error) => error.statusCode === 429 }')],
-        ],
-      ]),
-    ),
-  },
   'MCP SDK 1': {
     source: '@modelcontextprotocol/sdk/index.js',
     imports: '{ McpServer, Server, Client, CallToolRequestSchema, ReadResourceRequestSchema }',

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { httpClients } from '../../src/knowledge/libraries/http-clients.js';
+import { reported } from '../support/lint.js';
 import { CLIENT_RETRY, FRESH_KEY, reportedWith, testFamily, UNCHECKED } from './snippets.js';
 
 const URL = `url + '/tickets'`;
@@ -29,6 +30,21 @@ const dispatched = (options) =>
 const refetches = (options, more = '') =>
   `const send = fetchRetry(fetch, { ${options} }); await ${fetches(more, 'send')}`;
 const chained = (calls) => `await superagent.post(${URL}).send(ticket)${calls}`;
+const wretched = (middleware, more = '') =>
+  `await wretch(url).middlewares([${middleware}])${more}.url('/tickets').post(ticket).res()`;
+const gaxios = (options) => `await request({ url: ${URL}, method: 'POST', data: ticket, retryConfig: { ${options} } })`;
+const RXJS = `import { catchError, defer, firstValueFrom, map, of, retry, throwError } from 'rxjs';`;
+const NEW_HEADERS = `headers: { 'Idempotency-Key': ${NEW_KEY} }`;
+const cold = (more = '') => `http.post(${URL}, ticket, { ${more} })`;
+const endpoint = (more = '') =>
+  `build.mutation({ query: (body) => ({ url: 'tickets', method: 'POST', body }), ${more} })`;
+const rtk = ({ base = '', policy = '', more = '' } = {}) => `export const api = createApi({
+  baseQuery: retry(fetchBaseQuery({ ${base} }), { ${policy} }),
+  endpoints: (build) => ({ open: ${endpoint(more)} }),
+});`;
+const triggered = (statuses) =>
+  `await ${fetches(`retry: { timeout: { maxAttempts: 1 }, connectionError: { maxAttempts: 1 }, byStatus: { '${statuses}': { strategy: 'backoff' } } }`, 'retry.fetch')}`;
+const isQuery = `({ query }) => getMainDefinition(query).operation === 'query'`;
 const MUTATION = 'gql`mutation { createTicket(input: $ticket) { id } }`';
 const QUERY = 'gql`query { tickets { id } }`';
 
@@ -37,6 +53,8 @@ const KY = `import ky, { isHTTPError, isTimeoutError } from 'ky';`;
 testFamily(httpClients, {
   fetch: {
     [UNCHECKED]: {
+      'a socket that was closed': onError(fetches(), `error.cause?.code === 'UND_ERR_SOCKET'`),
+      "a browser's words": onError(fetches(), `error.message.includes('Failed to fetch')`),
       'a reset is in the cause': onError(fetches(), `error.cause?.code === 'ECONNRESET'`),
       'a timeout signal': onError(fetches(SIGNAL), `error.name === 'TimeoutError'`),
       'a controller': onError(fetches('signal: new AbortController().signal'), `error.name === 'AbortError'`),
@@ -221,8 +239,9 @@ testFamily(httpClients, {
     },
   },
   undici: {
-    imports: `import { Agent, fetch, request, RetryAgent } from 'undici';`,
+    imports: `import { Agent, fetch, request, RetryAgent, setGlobalDispatcher } from 'undici';`,
     [CLIENT_RETRY]: {
+      'the global dispatcher': `setGlobalDispatcher(new RetryAgent(new Agent(), { methods: ['POST'] }))`,
       'POST listed': dispatched(`methods: ['POST']`),
       'a closed socket': dispatched(`methods: ['POST'], statusCodes: [429], errorCodes: ['UND_ERR_SOCKET']`),
     },
@@ -256,6 +275,9 @@ testFamily(httpClients, {
     imports: `import superagent from 'superagent';`,
     [CLIENT_RETRY]: {
       'a count': chained('.retry(2)'),
+      'a callback that only logs, before the end of the chain': chained(
+        '.retry(2, (error) => void log(error)).timeout(500)',
+      ),
       'an async filter is not awaited': chained('.retry(2, async (error) => error?.status === 429)'),
     },
     [UNCHECKED]: { 'a timeout': onError(`superagent.post(${URL}).send(ticket)`, 'error.timeout') },
@@ -267,18 +289,144 @@ testFamily(httpClients, {
     },
   },
   'Apollo Client': {
-    imports: `import { ApolloClient, gql } from '@apollo/client'; import { RetryLink } from '@apollo/client/link/retry';
+    imports: `import { ApolloClient, ApolloLink, from, gql, split } from '@apollo/client';
+      import { getMainDefinition } from '@apollo/client/utilities'; import { RetryLink } from '@apollo/client/link/retry';
       const client = new ApolloClient({});`,
     [CLIENT_RETRY]: {
+      'mutations take its side of a split': `return split(${isQuery}, reads, from([new RetryLink(), http]))`,
+      'it stands before a split': `return new RetryLink().split(${isQuery}, reads, http)`,
+      'a text is split': `return [new RetryLink(), url.split(',')]`,
       'the defaults resend mutations': 'return new RetryLink()',
       'a filter for any error': 'return new RetryLink({ attempts: { retryIf: (error) => !!error } })',
     },
     [UNCHECKED]: { 'a mutation': onError(`client.mutate({ mutation: ${MUTATION}, variables: { ticket } })`, 'error') },
     cleared: {
+      'only queries take its side of a split': `const again = new RetryLink(); return split(${isQuery}, again.concat(http), http)`,
+      'a link adds a key': `const keying = new ApolloLink((operation, forward) => {
+          operation.setContext(({ headers }) => ({ headers: { ...headers, 'Idempotency-Key': ${NEW_KEY} } }));
+          return forward(operation);
+        });
+        return from([keying, new RetryLink(), http])`,
       'one attempt': 'return new RetryLink({ attempts: { max: 1 } })',
       'an async filter': 'return new RetryLink({ attempts: { retryIf: async (error) => error.statusCode === 429 } })',
       'a function': 'return new RetryLink({ attempts: (count, operation, error) => error.statusCode === 429 })',
       'a query': onError(`client.query({ query: ${QUERY} })`, 'error'),
+    },
+  },
+  wretch: {
+    imports: `import wretch from 'wretch'; import { retry } from 'wretch/middlewares';`,
+    [CLIENT_RETRY]: { 'the defaults resend after a 5xx': wretched('retry()') },
+    [UNCHECKED]: { 'a 5xx throws': onError(`wretch(url).url('/tickets').post(ticket).json()`, 'error.status >= 500') },
+    cleared: {
+      'no middleware': wretched(''),
+      'POST is skipped': wretched(`retry({ skip: (url, { method }) => method === 'POST' })`),
+      'a search': wretched('retry()').replace('/tickets', '/search'),
+      'a key': wretched('retry()', `.headers({ 'Idempotency-Key': key })`),
+    },
+  },
+  'openapi-fetch': {
+    imports: `import createClient from 'openapi-fetch'; const client = createClient({ baseUrl: 'https://desk.example' });`,
+    [UNCHECKED]: { 'a 5xx resolves': onAnswer(`client.POST('/tickets', { body: ticket })`, 'answer.error') },
+    cleared: {
+      'a 5xx does not throw': onError(`client.POST('/tickets', { body: ticket })`, 'error.status >= 500'),
+      'a PUT': onAnswer(`client.PUT('/tickets', { body: ticket })`, 'answer.error'),
+    },
+  },
+  gaxios: {
+    imports: `import { request } from 'gaxios';`,
+    [CLIENT_RETRY]: {
+      'POST listed': gaxios(`httpMethodsToRetry: ['POST']`),
+      'a function replaces the rules': gaxios('shouldRetry: async (error) => error.status >= 500'),
+    },
+    cleared: {
+      defaults: gaxios('retry: 3'),
+      'refusals only': gaxios(`httpMethodsToRetry: ['POST'], noResponseRetries: 0, statusCodesToRetry: [[429, 429]]`),
+    },
+  },
+  "Nest's HttpService": {
+    imports: `import { HttpService } from '@nestjs/axios'; ${RXJS} declare const http: HttpService;`,
+    [UNCHECKED]: {
+      'each subscription sends': `return ${cold()}.pipe(map(({ data }) => data), retry(2))`,
+      'a loop around a subscription': onError(`firstValueFrom(${cold()})`, `error.code === 'ECONNABORTED'`),
+      'the axios instance is not cold': onError(`http.axiosRef.post(${URL}, ticket)`, 'error'),
+      'a handler that throws again': `return ${cold()}.pipe(catchError((error) => throwError(() => error)), retry(2))`,
+    },
+    [FRESH_KEY]: { 'a key for each subscription': `return defer(() => ${cold(NEW_HEADERS)}).pipe(retry(2))` },
+    cleared: {
+      'one key for all subscriptions': `return ${cold(NEW_HEADERS)}.pipe(retry(2))`,
+      'a handler before the retry ends the failure': `return ${cold()}.pipe(catchError(() => of('unknown')), retry(2))`,
+    },
+  },
+  "Angular's HttpClient": {
+    imports: `import { inject } from '@angular/core'; import { HttpClient, HttpHeaders } from '@angular/common/http';
+      ${RXJS} declare const http: HttpClient;`,
+    [UNCHECKED]: {
+      'no answer has the status 0': `return ${cold()}.pipe(retry({ delay: (error) => (error.status === 0 ? of(1) : throwError(() => error)) }))`,
+      injected: `export class Desk { http = inject(HttpClient); open(url, ticket) { return this.${cold()}.pipe(retry(2)); } }`,
+    },
+    cleared: {
+      'a read': `return http.get(${URL}).pipe(retry(2))`,
+      'a key among HttpHeaders': `return ${cold(`headers: new HttpHeaders({ Accept: 'text/plain' }).set('Idempotency-Key', key)`)}.pipe(retry(2))`,
+    },
+  },
+  "RxJS's ajax": {
+    imports: `import { ajax } from 'rxjs/ajax'; ${RXJS}`,
+    [UNCHECKED]: {
+      'a verb': `return ajax.post(${URL}, ticket).pipe(retry(2))`,
+      settings: `return ajax({ url: ${URL}, method: 'POST', body: ticket }).pipe(retry(2))`,
+    },
+    cleared: { 'a key': `return ajax.post(${URL}, ticket, { 'Idempotency-Key': key }).pipe(retry(2))` },
+  },
+  'RTK Query': {
+    imports: `import { createApi, fetchBaseQuery, retry } from '@reduxjs/toolkit/query/react';`,
+    [CLIENT_RETRY]: {
+      'a mutation': rtk(),
+      'an injected mutation': `const api = createApi({ baseQuery: retry(fetchBaseQuery({})), endpoints: () => ({}) });
+        export const desk = api.injectEndpoints({ endpoints: (build) => ({ open: ${endpoint()} }) });`,
+      'a lost connection': rtk({ policy: `retryCondition: (error) => error.status === 'FETCH_ERROR'` }),
+    },
+    [FRESH_KEY]: {
+      'a key for each attempt': rtk({
+        base: `prepareHeaders(headers) { headers.set('Idempotency-Key', ${NEW_KEY}); }`,
+      }),
+    },
+    cleared: {
+      'a query': rtk().replace('build.mutation', 'build.query'),
+      'off for the endpoint': rtk({ more: 'extraOptions: { maxRetries: 0 }' }),
+      'queries only': rtk({
+        policy: `retryCondition: (error, args, { baseQueryApi }) => baseQueryApi.type === 'query'`,
+      }),
+    },
+  },
+  "Trigger.dev's retry.fetch": {
+    imports: `import { retry } from '@trigger.dev/sdk';`,
+    [CLIENT_RETRY]: {
+      defaults: `await ${fetches('', 'retry.fetch')}`,
+      'a range with a 5xx': triggered('429,50x'),
+    },
+    cleared: { 'refusals only': triggered('400-499') },
+  },
+  urql: {
+    imports: `import { Client } from 'urql'; import { retryExchange } from '@urql/exchange-retry';`,
+    [CLIENT_RETRY]: {
+      defaults: 'return retryExchange()',
+      'network errors': 'return retryExchange({ retryIf: (error) => !!error.networkError })',
+    },
+    cleared: {
+      'one attempt': 'return retryExchange({ maxNumberAttempts: 1 })',
+      'queries only': `return retryExchange({ retryIf: (error, { kind }) => kind !== 'mutation' })`,
+      'a key on every request': `return new Client({ exchanges: [retryExchange()], fetchOptions: () => ({ ${KEY} }) })`,
+    },
+  },
+  tRPC: {
+    imports: `import { retryLink } from '@trpc/client'; import { createTRPCNext } from '@trpc/next';`,
+    [CLIENT_RETRY]: {
+      'a count': 'return retryLink({ retry: ({ attempts }) => attempts < 3 })',
+      'a server error': `return retryLink({ retry: ({ error }) => error.data?.code === 'INTERNAL_SERVER_ERROR' })`,
+      'a default for mutations': `return createTRPCNext({ config() { return { queryClientConfig: { defaultOptions: { mutations: { retry: 2 } } } }; } })`,
+    },
+    cleared: {
+      'queries only': `return retryLink({ retry: ({ op, attempts }) => op.type !== 'mutation' && attempts < 3 })`,
     },
   },
   'graphql-request': {
@@ -322,4 +470,11 @@ describe('ky, by installed version', () => {
   ])('%s %s', async (version, _, code, rules) => {
     expect(await reportedWith('ky', version, KY, code)).toEqual(rules);
   });
+});
+
+test("Nuxt's $fetch is ofetch, with no import", () => {
+  const code = (retry) =>
+    `export const open = (body) => $fetch('/tickets', { method: 'POST', body, retry: ${retry} });`;
+  expect(reported(code(2))).toEqual([CLIENT_RETRY]);
+  expect(reported(code(false))).toEqual([]);
 });

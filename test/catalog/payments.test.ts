@@ -57,7 +57,7 @@ testFamily(payments, {
     },
   ],
   Square: {
-    setup: `import { SquareClient } from 'square'; const api = new SquareClient({});`,
+    setup: `import { SquareClient } from 'square'; const api = new SquareClient({ maxRetries: 0 });`,
     keyed: [
       'api.payments.create({ sourceId: text«, idempotencyKey: KEY» })',
       'api.giftCards.activities.create({ giftCardActivity: { giftCardId: text }«, idempotencyKey: KEY» })',

@@ -27,15 +27,6 @@ testFamily(records, {
       ],
     },
   ],
-  'Octokit with built-in retries': {
-    setup: octokit('{ retry: { enabled: false } }'),
-    keyless: ['api.rest.issues.createComment({ body: text })'],
-    safe: ['api.rest.issues.get({ issue_number: amount })'],
-    resending: [
-      ['strict', octokit('{ auth: "token" }')],
-      ['recommended', octokit('{ request: { retries: 5 } }')],
-    ],
-  },
   Linear: {
     setup: `import { LinearClient } from '@linear/sdk'; const api = new LinearClient({});`,
     keyed: [

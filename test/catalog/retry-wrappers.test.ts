@@ -12,6 +12,14 @@ const orElse = (recovery) => `{ try { return await ${post}; } catch (error) { ${
 const decorated = (decorator, call = post) =>
   `export class Desk { @${decorator} async open(ticket) { await ${call}; } }`;
 
+const graph = (defaults, options, call = post) => `return new StateGraph(State).setNodeDefaults({ ${defaults} })
+  .addNode('plan', (state) => state).addNode('open', (ticket) => ${call}, { ${options} })`;
+const workflow = (
+  config,
+  options,
+) => `const step = createStep({ execute: ({ inputData: ticket }) => ${post}, ${options} });
+  return createWorkflow({ retryConfig: { ${config} } }).then(createStep({ execute: () => 1 })).then(step).commit()`;
+
 const P_RETRY = `import pRetry, { AbortError, makeRetriable } from 'p-retry';`;
 
 testFamily(retryWrappers, {
@@ -196,6 +204,7 @@ testFamily(retryWrappers, {
       while: `return Effect.retry(Effect.tryPromise({ try: ${work}, catch: same }), { while: ${refused} })`,
       until: `return Effect.retry(Effect.tryPromise({ try: ${work}, catch: same }), { until: (error) => error.status !== 429 })`,
       'a schedule that filters': `return Effect.retry(Effect.tryPromise({ try: ${work}, catch: same }), Schedule.spaced(100).pipe(Schedule.whileInput(${refused})))`,
+      'a schedule that filters, in version 4': `return Effect.retry(Effect.tryPromise({ try: ${work}, catch: same }), Schedule.spaced(100).pipe(Schedule.while(({ input }) => input.status === 429)))`,
       'a schedule that stops': `return Effect.retry(Effect.tryPromise({ try: ${work}, catch: same }), Schedule.recurUntil((error) => error.status !== 429))`,
     },
   },
@@ -215,10 +224,47 @@ testFamily(retryWrappers, {
       'a class': decorated('Retryable({ maxAttempts: 3, value: [RateLimited] })'),
     },
   },
+  "Deno's standard library": {
+    imports: `import { retry } from 'jsr:@std/async@1/retry';`,
+    [UNCHECKED]: { defaults: `await retry(${work})` },
+    cleared: {
+      'one attempt': `await retry(${work}, { maxAttempts: 1 })`,
+      'a filter': `await retry(${work}, { isRetriable: ${refused} })`,
+    },
+  },
+  LangChain: {
+    imports: `import { createAgent, tool, toolRetryMiddleware } from 'langchain';
+      import { RunnableLambda } from '@langchain/core/runnables';`,
+    [UNCHECKED]: { withRetry: `return RunnableLambda.from((ticket) => ${post}).withRetry({ stopAfterAttempt: 2 })` },
+    cleared: { 'one attempt': `return RunnableLambda.from((ticket) => ${post}).withRetry({ stopAfterAttempt: 1 })` },
+  },
+  LangGraph: {
+    imports: `import { StateGraph, task } from '@langchain/langgraph'; import axios from 'axios';`,
+    [UNCHECKED]: {
+      'a node': graph('', 'retryPolicy: {}'),
+      'a default, for a later node': graph('retryPolicy: {}', ''),
+      'a task': `return task({ name: 'open', retry: {} }, (ticket) => ${post})`,
+    },
+    [FRESH_KEY]: { 'a key made in the node': graph('retryPolicy: {}', '', keyed('crypto.randomUUID()')) },
+    cleared: {
+      'no policy': graph('', ''),
+      "the node's policy replaces the default": graph('retryPolicy: {}', 'retryPolicy: { maxAttempts: 1 }'),
+      'a filter': graph('', `retryPolicy: { retryOn: ${refused} }`),
+      'a key from the state': graph('retryPolicy: {}', '', keyed('ticket.id')),
+    },
+  },
+  Mastra: {
+    imports: `import { createStep, createWorkflow } from '@mastra/core/workflows';`,
+    [UNCHECKED]: { "a step's retries": workflow('', 'retries: 2'), "the workflow's": workflow('attempts: 2', '') },
+    cleared: { 'no retries': workflow('', ''), 'the step turns them off': workflow('attempts: 2', 'retries: 0') },
+  },
   'TanStack Query': {
-    imports: `import { MutationObserver, QueryClient, useMutation } from '@tanstack/react-query';`,
+    imports: `import { MutationObserver, QueryClient, useMutation } from '@tanstack/react-query';
+      import { injectMutation } from '@tanstack/angular-query-experimental';`,
     [UNCHECKED]: {
       'a count': `return useMutation({ mutationFn: (ticket) => ${post}, retry: 2 })`,
+      'the function before its options': `return useMutation((ticket) => ${post}, { retry: 2 })`,
+      'options from a function': `return injectMutation(() => ({ mutationFn: (ticket) => ${post}, retry: 2 }))`,
       'an observer': `return new MutationObserver(client, { mutationFn: (ticket) => ${post}, retry: true })`,
       'an async filter is not awaited': `return useMutation({ mutationFn: (ticket) => ${post}, retry: async (count, error) => error.status === 429 })`,
     },
@@ -257,4 +303,17 @@ test("RxJS: retryWhen's notifier cannot be read, so only strict reports it", () 
     export const open = (ticket) => defer(${work}).pipe(retryWhen((errors) => errors.pipe(delay(100))));`;
   expect(reported(code)).toEqual([]);
   expect(reported(code, { preset: 'strict' })).toEqual([UNCHECKED]);
+});
+
+test.each([
+  ['', [UNCHECKED]],
+  ['tools: [open]', [UNCHECKED]],
+  ['tools: [search]', []],
+  ['maxRetries: 0', []],
+  [`retryOn: ${refused}`, []],
+])("LangChain's toolRetryMiddleware({ %s })", (options, rules) => {
+  const code = `import { createAgent, tool, toolRetryMiddleware } from 'langchain';
+    const [search, open] = [tool((query) => api.get('/tickets', query), {}), tool((ticket) => ${post}, {})];
+    export const agent = createAgent({ tools: [search, open], middleware: [toolRetryMiddleware({ ${options} })] });`;
+  expect(reported(code)).toEqual(rules);
 });

@@ -1,7 +1,6 @@
-import http from 'node:http';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { lintAndLoad } from './support/program.js';
-import { recordsLeftBy } from './support/server.js';
+import { keepRequestsLocal, recordsLeftBy } from './support/server.js';
 
 const UNCHECKED = 'no-retry-without-reconciler';
 const FRESH_KEY = 'no-fresh-key-in-retry';
@@ -34,6 +33,9 @@ const gotHook = (assignment) =>
   `hooks: { beforeRequest: [(options) => { options.headers['idempotency-key'] ${assignment}; }] }`;
 const kyPost = (retry, more = '') =>
   `ky.post(url, { json: ticket, timeout, retry: { limit: 1, backoffLimit: 1, ${retry} }, ${more} })`;
+const GIVEN = 'const request = given.request ?? given;';
+const kyClient = (retry) =>
+  `ky.create({ timeout, retry: { limit: 1, backoffLimit: 1, ${POST} } }).post(url, { json: ticket, retry: ${retry} })`;
 const SET_KEY = `request.headers.set('Idempotency-Key', ${NEW_KEY});`;
 
 const withStripe = (code, retries = 0) => `
@@ -124,6 +126,10 @@ const CLIENTS = {
     ['the default methods', `await ${kyPost('retryOnTimeout: true, shouldRetry: () => true')}`],
     ['POST listed', `await ${kyPost(POST)}`, CLIENT_RETRY],
     ['a stable key', `await ${kyPost(POST, keyed('ticket.id'))}`],
+    ['a narrower list on the request', `await ${kyClient(`{ methods: ['get'] }`)}`, CLIENT_RETRY],
+    ['no retries on the request', `await ${kyClient('0')}`],
+    ['a count on the request', `await ${kyClient('1')}`],
+    ['a loop on a lost connection', onError(kyPost(''), `error.name !== 'TimeoutError' && !error.response`), UNCHECKED],
     ['a 429, and resets', `await ${kyPost(`${POST} statusCodes: [429]`)}`, CLIENT_RETRY],
     [
       'a filter for refusals',
@@ -136,12 +142,12 @@ const CLIENTS = {
     ],
     [
       'beforeRequest overwrites the key',
-      `await ${kyPost(POST, `hooks: { beforeRequest: [(request) => { ${SET_KEY} }] }`)}`,
+      `await ${kyPost(POST, `hooks: { beforeRequest: [(given) => { ${GIVEN} ${SET_KEY} }] }`)}`,
       FRESH_KEY,
     ],
     [
       'beforeRequest keeps the key',
-      `await ${kyPost(POST, `hooks: { beforeRequest: [(request) => { if (!request.headers.has('Idempotency-Key')) ${SET_KEY} }] }`)}`,
+      `await ${kyPost(POST, `hooks: { beforeRequest: [(given) => { ${GIVEN} if (!request.headers.has('Idempotency-Key')) ${SET_KEY} }] }`)}`,
     ],
     [
       'beforeRetry overwrites the key',
@@ -169,21 +175,27 @@ const CLIENTS = {
   ],
 };
 
-// No client may take a proxy from the environment, which newer versions of Node do for fetch and the global agent.
-const { globalAgent } = http;
-beforeAll(() => {
-  for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '*');
-  http.globalAgent = new http.Agent();
-});
-afterAll(() => {
-  vi.unstubAllEnvs();
-  http.globalAgent = globalAgent;
+keepRequestsLocal();
+
+/** The clients whose newer major is installed beside the older one, with what differs in it. */
+const NEWER = {
+  got: [{ got: 'got-16' }, { 'a delay that overrides the rules': undefined }],
+  ky: [{ ky: 'ky-2' }, { 'beforeRequest overwrites the key': undefined, 'a count on the request': CLIENT_RETRY }],
+};
+
+const suites = Object.entries(CLIENTS).flatMap(([name, [imports, ...configurations]]) => {
+  const suite = { name, imports, configurations, aliases: {} };
+  if (!NEWER[name]) return [suite];
+  const [aliases, differs] = NEWER[name];
+  const changed = configurations.map(([title, body, rule]) => [title, body, title in differs ? differs[title] : rule]);
+  return [suite, { name: aliases[name], imports, configurations: changed, aliases }];
 });
 
-describe.each(Object.entries(CLIENTS))('%s', (_, [imports, ...configurations]) => {
+describe.each(suites)('$name', ({ imports, configurations, aliases }) => {
   test.each(configurations)('%s', async (_, body, rule = undefined) => {
     const { rules, program } = await lintAndLoad(
       `${imports}\nexport async function open({ url, host, port, timeout }, ticket) { ${body} }`,
+      { aliases },
     );
     const records = await recordsLeftBy((server) => program.open(server, { id: 'ticket-1', charge: 'ch_1' }));
 

@@ -84,9 +84,19 @@ async function attemptsOf(open, failure) {
   return attempts;
 }
 
-describe.each(Object.entries(LIBRARIES))('%s', (_, [imports, ...configurations]) => {
+/** The newer majors that are installed beside the older ones. */
+const NEWER = { 'p-retry': 'p-retry-9', cockatiel: 'cockatiel-4' };
+
+const suites = Object.entries(LIBRARIES).flatMap(([name, rows]) => [
+  [name, rows, {}],
+  ...(NEWER[name] ? [[NEWER[name], rows, { [name]: NEWER[name] }]] : []),
+]);
+
+describe.each(suites)('%s', (_, [imports, ...configurations], aliases) => {
   test.each(configurations)('%s', async (_, call, expected) => {
-    const { rules, program } = await lintAndLoad(`${imports}\nexport const open = (api, ticket) => ${call};`);
+    const { rules, program } = await lintAndLoad(`${imports}\nexport const open = (api, ticket) => ${call};`, {
+      aliases,
+    });
     let attempts = 0;
     for (const failure of AMBIGUOUS_FAILURES) attempts = Math.max(attempts, await attemptsOf(program.open, failure));
 

@@ -62,24 +62,14 @@ const upstash = (name: string): ClientRetry => ({
 });
 
 /** Stainless resends after any failure, and Fern after a status. Both read the last argument before the client's. */
-const counted = (name: string, afterStatusOnly: boolean): ClientRetry => ({
+const generated = (afterStatusOnly: boolean): ClientRetry => ({
   ...BUILT_IN,
-  name,
+  name: 'the SDK',
   options: { slots: ['-1', '@client:0'] },
   resends: ({ option, failure }) => option('maxRetries') !== 0 && (failure === 'status' || !afterStatusOnly),
   optIns: ['maxRetries'],
   cure: 'Pass `maxRetries: 0` in the request options of the write.',
 });
-
-const speakeasy: ClientRetry = {
-  ...BUILT_IN,
-  name: 'the SDK',
-  options: { slots: ['-1.retries', '@client:0.retryConfig'] },
-  resends: ({ option, failure }) =>
-    option('strategy') === 'backoff' && (failure === 'status' || option('retryConnectionErrors') === true),
-  optIns: ['strategy'],
-  cure: "Pass `retries: { strategy: 'none' }` in the request options of the write.",
-};
 
 export const sdkRetries: Library[] = [
   {
@@ -149,17 +139,16 @@ export const sdkRetries: Library[] = [
   },
   {
     name: 'SDKs made by Stainless',
-    packages: ['openai'],
+    packages: ['openai', '@anthropic-ai/sdk'],
     checked: '7.82.1',
-    clientRetries: [counted('the SDK', false)],
+    clientRetries: [generated(false)],
   },
   {
     name: 'SDKs made by Fern',
     packages: ['@getbrevo/brevo', 'square'],
     checked: '6.0.3',
-    clientRetries: [counted('the SDK', true)],
+    clientRetries: [generated(true)],
   },
-  { name: 'SDKs made by Speakeasy', packages: ['@polar-sh/sdk'], clientRetries: [speakeasy] },
   {
     name: "grammY's auto-retry",
     packages: ['@grammyjs/auto-retry'],

@@ -1,9 +1,23 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import http, { createServer } from 'node:http';
+import { afterAll, beforeAll, vi } from 'vitest';
 
 const HOST = '127.0.0.1';
 const FIRST_TIMEOUT = 100;
 const NO_TIMEOUT = 60_000;
+
+/** No client may take a proxy from the environment, which newer versions of Node do for fetch and the global agent. */
+export function keepRequestsLocal() {
+  const { globalAgent } = http;
+  beforeAll(() => {
+    for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '*');
+    http.globalAgent = new http.Agent();
+  });
+  afterAll(() => {
+    vi.unstubAllEnvs();
+    http.globalAgent = globalAgent;
+  });
+}
 
 /** What the server does to every request after it has recorded the write. */
 const FAILURES = {
@@ -34,9 +48,9 @@ async function keysSent(send, failure, timeout) {
 }
 
 /** How many records `send` leaves under each failure, on a server that deduplicates on `Idempotency-Key`. */
-export async function recordsLeftBy(send) {
+export async function recordsLeftBy(send, failures = Object.keys(FAILURES)) {
   const records = {};
-  for (const failure of Object.keys(FAILURES)) {
+  for (const failure of failures) {
     const keys = await keysSent(send, failure, failure === 'stall' ? FIRST_TIMEOUT : NO_TIMEOUT);
     records[failure] = new Set(keys.map((key) => key ?? Symbol())).size;
   }
