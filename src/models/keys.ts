@@ -1,5 +1,7 @@
 import { CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
-import { lastName } from '../program/syntax/nodes.js';
+import { lastName, staticName } from '../program/syntax/nodes.js';
+import { describe } from '../interpreter/language/annotations.js';
+import { getMember } from '../interpreter/language/members.js';
 import type { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
@@ -46,8 +48,21 @@ export function fieldNamesIn(values: readonly Value[], maxDepth = 1): string[] {
   return objectsIn(values, maxDepth).flatMap(({ props }) => [...props.keys()]);
 }
 
+/** A key that a value must have, though it cannot be read, since its type requires one. */
+function findRequiredKey(run: Run, value: Value): Key | undefined {
+  const members = value.kind === 'unknown' && value.type ? describe(value, run).members : undefined;
+  const name = members
+    ?.flatMap(
+      ({ node }) =>
+        (node.type === 'TSPropertySignature' && !node.optional && staticName(node.key, node.computed)) || [],
+    )
+    .find((each) => run.world.catalog.isKeyName(each));
+  return name === undefined ? undefined : { value: getMember(run, value, name), place: undefined };
+}
+
 /** A property that is named like a key, at any depth. */
-export function findNamedKey({ world: { catalog } }: Run, values: readonly Value[]): Key | undefined {
+export function findNamedKey(run: Run, values: readonly Value[]): Key | undefined {
+  const { catalog } = run.world;
   for (const { props } of objectsIn(values)) {
     for (const [name, { value, place }] of props) {
       const isKey =
@@ -55,7 +70,8 @@ export function findNamedKey({ world: { catalog } }: Run, values: readonly Value
       if (isKey && canBeKey(value)) return { value, place };
     }
   }
-  return undefined;
+  const unread = values.flatMap(decoded).flatMap((each) => (each.kind === 'object' ? each.hidden : each));
+  return unread.map((each) => findRequiredKey(run, each)).find(Boolean);
 }
 
 /** A property named like a key, or an argument held in a variable of such a name. */

@@ -478,3 +478,12 @@ test("Nuxt's $fetch is ofetch, with no import", () => {
   expect(reported(code(2))).toEqual([CLIENT_RETRY]);
   expect(reported(code(false))).toEqual([]);
 });
+
+test.each([
+  ['clientOrderId: string', []],
+  ['clientOrderId?: string', [CLIENT_RETRY]],
+])('a body whose type has %s', (field, rules) => {
+  const code = `import ky from 'ky';
+    export const buy = (order: { ${field} }) => ky.post('/orders', { json: { ...order }, retry: { methods: ['post'] } });`;
+  expect(reported(code)).toEqual(rules);
+});

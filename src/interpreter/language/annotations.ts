@@ -152,7 +152,9 @@ function meaningOfMember(value: Unknown, run: Run): Meaning {
 /** `inject(Ledger)` or `container.get(Ledger)` says as much as an annotation. */
 function injectedClass({ access, member }: Unknown): Value | undefined {
   const call = member === undefined ? access?.calls : undefined;
-  return call?.args[0]?.kind === 'class' && /^(?:inject|get|resolve)$/.test(call.name) ? call.args[0] : undefined;
+  const [token] = call?.args ?? [];
+  const isClass = token?.kind === 'class' || (call?.name === 'inject' && token?.kind === 'unknown');
+  return isClass && /^(?:inject|get|resolve)$/.test(call!.name) ? token : undefined;
 }
 
 const MEANINGS = new Topic<number, Meaning>();

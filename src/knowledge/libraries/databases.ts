@@ -21,15 +21,16 @@ const embeddedBy = (needs: string): Library['failuresWhen'] => ({
 });
 
 /** A driver's errors, as a library wraps them. */
-function wrapping(wrap: (cause: { message: string }) => Outcome): Failures {
+function wrapping(wrap: (cause: { message: string; code?: string }) => Outcome): Failures {
   return {
     timeout: wrap({ message: 'Query read timeout' }),
     reset: wrap({ message: 'Connection terminated unexpectedly' }),
+    otherResets: [wrap({ message: 'read ECONNRESET', code: 'ECONNRESET' })],
     answersOverHttp: false,
   };
 }
 
-const driverFailures = wrapping(({ message }) => throws('Error', message));
+const driverFailures = wrapping(({ message, code }) => throws('Error', message, { code }));
 
 const prismaError = (code: string, message: string): Outcome =>
   throws('PrismaClientKnownRequestError', message, { code });
