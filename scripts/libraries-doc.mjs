@@ -47,7 +47,7 @@ const callsOf = (rows) => calls(rows.map(({ match }) => match));
 /** The properties that some slots name, without their places among the arguments. */
 function properties(slots) {
   const paths = slots.flatMap(expand).map((slot) => slot.replace(/^.*:/, '').split('.'));
-  const names = paths.map((path) => path.filter((part) => !/^(?:-?\d+|\*)$/.test(part)).join('.'));
+  const names = paths.map((path) => path.filter((part) => !/^(?:-?\d+|\*|@result|.*\(\))$/.test(part)).join('.'));
   return list(names.filter(Boolean).map((name) => code(name.replace('@key', '<key name>'))));
 }
 
@@ -116,12 +116,15 @@ function describeHandlers({ handlers, subclasses, types, decorators, directive, 
   ].filter(Boolean);
 }
 
-/** A POST whose connection was reset, sent with no options. */
-const UNCONFIGURED = { method: 'POST', failure: 'reset', option() {}, ask() {}, insists: () => false };
+/** A failed POST that was sent with no options. */
+const UNCONFIGURED = { method: 'POST', option() {}, ask() {}, insists() {}, returns() {}, namesIn: () => [] };
+const FAILURES = [{ failure: 'reset' }, { failure: 'status', status: 500 }];
 
-function describeResending({ optIns, resends }, builtIn) {
-  if (builtIn) return 'By default (`strict` only)';
-  return resends(UNCONFIGURED) ? 'With its default retries' : `Depending on ${properties(optIns)}`;
+function describeResending({ optIns, resends, builtIn }) {
+  const isDefault = FAILURES.some((failure) => resends({ ...UNCONFIGURED, ...failure }));
+  const unless = optIns.length > 0 ? `, unless it is given ${properties(optIns)}` : '';
+  if (builtIn) return `${isDefault ? 'By default' : 'With its retries on'} (\`strict\` only${unless})`;
+  return isDefault ? 'With its default retries' : `Depending on ${properties(optIns)}`;
 }
 
 function describeGenerator({ match, withoutArguments, when }) {
@@ -137,7 +140,10 @@ const COLUMNS = {
   Retries: (all) => withConditions(all('wrappers')),
   Requests: (all) =>
     list(
-      all('http').flatMap(({ request, verbs }) => [calls([request]), ...(verbs ? ['`post` and the other verbs'] : [])]),
+      all('http').flatMap(({ request, verbs }) => [
+        ...(request ? [calls([request])] : []),
+        ...(verbs ? ['`post` and the other verbs'] : []),
+      ]),
     ),
   Tools: (all) => lines([callsOf(all('tools')), ...all('toolClasses').flatMap(describeSubclass)]),
   Jobs: (_, entries) => lines(entries.flatMap(({ jobs, packages }) => (jobs ? describeHandlers(jobs, packages) : []))),
@@ -155,7 +161,7 @@ const COLUMNS = {
   'Resends writes': (all) =>
     lines([
       ...all('clientRetries').map((retry) => describeResending(retry)),
-      ...all('standingRetries').map(({ retry, builtIn }) => describeResending(retry, builtIn)),
+      ...all('standingRetries').map(({ retry }) => describeResending(retry)),
     ]),
   'New each time': (all) =>
     list([calls(all('perAttempt')), ...all('generators').map(describeGenerator)].filter(Boolean)),
@@ -163,7 +169,7 @@ const COLUMNS = {
 
 function describeName(name, all) {
   const sources = all('packages').map((source) => (source === GLOBALS ? 'globals' : code(source)));
-  const rows = [...all('wrappers'), ...all('clientRetries'), ...all('http').flatMap(({ hooks = [] }) => hooks)];
+  const rows = [...all('wrappers'), ...all('clientRetries'), ...all('http')];
   const title = sources.includes(code(name)) ? '' : `**${name}**`;
   const checked = all('checked').length > 0 && `Checked against ${list(all('checked'))}`;
   return lines([title, list(sources), checked, rows.some(({ majors }) => majors) && '_By version_']);

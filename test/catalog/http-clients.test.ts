@@ -391,6 +391,10 @@ testFamily(httpClients, {
       }),
     },
     cleared: {
+      "a base query of one's own": rtk().replace(
+        'fetchBaseQuery({  })',
+        'async (args) => retry.fail(await send(args))',
+      ),
       'a query': rtk().replace('build.mutation', 'build.query'),
       'off for the endpoint': rtk({ more: 'extraOptions: { maxRetries: 0 }' }),
       'queries only': rtk({

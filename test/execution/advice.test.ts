@@ -175,7 +175,7 @@ async function outcomeOf(setup, options) {
   return { messages, records: Math.max(...Object.values<number>(records)) };
 }
 
-test.each(Object.entries<any>(SETUPS))(
+test.each(Object.entries(SETUPS))(
   '%s acts twice, and once when its report is followed',
   async (_, [setup, advice, options]) => {
     const faulty = await outcomeOf(setup, options);

@@ -209,13 +209,15 @@ export const wretchRetry: ClientRetry = {
 export const rtkRetry: ClientRetry = {
   name: "RTK Query's `retry`",
   needs: 'createApi:0.baseQuery.retry()',
-  options: { slots: ['1', 'createApi:0.baseQuery.retry().1'] },
+  options: { slots: ['1', 'createApi:0.baseQuery.retry().{0,1}'] },
   resends({ option, ask }) {
     const given: Role[] = [
       'error',
       'request',
       { attempt: 'attempt', baseQueryApi: { type: { constant: 'mutation' } }, extraOptions: 'operation' },
     ];
+    // A base query of the user's own may end the retries or add a key, and is not followed.
+    if (!option('fetchBaseQuery()')) return false;
     return option('maxRetries') !== 0 && (!option('retryCondition') || ask('retryCondition', given) === true);
   },
   optIns: ['retryCondition', 'maxRetries'],

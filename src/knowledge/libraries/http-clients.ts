@@ -242,7 +242,7 @@ export const httpClients: Library[] = [
   },
   {
     name: 'urql',
-    packages: ['urql', '@urql/*'],
+    packages: ['@urql/core', '@urql/*', 'urql'],
     checked: '6.0.3',
     failures: failures.urqlFailures,
     standingRetries: [{ match: '^retryExchange', retry: retries.urqlRetry, links: '^{Client,createClient}' }],

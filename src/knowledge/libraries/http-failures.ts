@@ -149,7 +149,7 @@ const gaxiosError = (message: string, fields: ErrorShape['fields']): Outcome =>
   throws('Error', message, { config: { method: 'POST' }, ...fields }, 'GaxiosError');
 
 export const gaxiosFailures: Failures = {
-  timeout: gaxiosError('The operation was aborted.', { cause: { name: 'AbortError' } }),
+  timeout: gaxiosError(TIMEOUT_SIGNAL.message, { code: 'TimeoutError', cause: { name: 'AbortError' } }),
   reset: gaxiosError('request to url failed, reason: socket hang up', { code: 'ECONNRESET' }),
   status: (status) => gaxiosError(statusText(status), { status, code: status, response: responseOf(status) }),
   success: {},

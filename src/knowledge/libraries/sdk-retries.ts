@@ -133,7 +133,6 @@ export const sdkRetries: Library[] = [
   {
     name: 'Google APIs',
     packages: ['googleapis', '@googleapis/*'],
-    checked: '9.4.1',
     clientRetries: [{ ...gaxiosRetry, options: { slots: ['1.retryConfig', '@client:0.retryConfig'] } }],
     standingRetries: [{ match: '^google.options', retry: { ...gaxiosRetry, options: { slots: ['0.retryConfig'] } } }],
   },
