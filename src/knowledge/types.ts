@@ -306,8 +306,8 @@ export interface Library {
   /** Calls are made as `client.send(new XCommand(input))`. */
   commands?: true;
   failures?: Failures;
-  /** How it fails instead when it is set up or called in some way. */
-  failuresWhen?: Condition & { failures: Failures };
+  /** How it fails instead when it is set up or called in some way, or in some versions. */
+  failuresWhen?: Condition & Versioned & { failures: Failures };
   http?: HttpClient;
   clientRetries?: readonly ClientRetry[];
   standingRetries?: readonly StandingRetry[];

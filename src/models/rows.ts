@@ -11,7 +11,7 @@ import { demand, demandComputed } from '../interpreter/values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
 import { accumulates, holds, isDeclared } from './conditions.js';
-import { callsIn, readSlot, valuesIn, type ExternalCall } from './external-call.js';
+import { callsIn, isInstalled, readSlot, valuesIn, type ExternalCall } from './external-call.js';
 import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
 
 /** Reads a call by the catalog's row for it. */
@@ -35,7 +35,9 @@ function applies(row: CallRow, call: ExternalCall): boolean {
 }
 
 export function failuresOf(call: ExternalCall, { failures, failuresWhen }: Library): Failures | undefined {
-  return failuresWhen && holds(failuresWhen, call) ? failuresWhen.failures : failures;
+  return failuresWhen && holds(failuresWhen, call) && isInstalled(call, failuresWhen)
+    ? failuresWhen.failures
+    : failures;
 }
 
 export function matchAmong(libraries: readonly Library[], call: ExternalCall, path: string): Match | undefined {

@@ -58,7 +58,7 @@ testFamily(databases, {
         'db.update(users).set({ text })',
         'db.update(users).set({ total: sql`${users.price} + ${users.tax}` })',
       ],
-      retriedIf: ['/terminated/.test(error.cause?.message)'],
+      retriedIf: ['/terminated/.test(error.cause?.message)', 'error.code === "ECONNRESET"'],
       sparedIf: ['error.cause?.code === "40001"'],
     },
   ),

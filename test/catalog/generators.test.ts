@@ -93,6 +93,9 @@ const KEYS = {
   ],
 };
 
+/** Read earlier, a clock or a counter can give two actions one key, so it is not moved. */
+const CLOCK_OR_COUNTER = /now|Date|hrtime|Now|uniq|dayjs|moment/;
+
 const retrying = (imports, key, before = '') => `${imports}
   import pRetry from 'p-retry';
   export async function open(ticket) {
@@ -104,9 +107,9 @@ testCoverage(generators, KEYS);
 
 describe.each(Object.entries(KEYS))('%s', (_, [imports, fresh, stable = []]) => {
   // A generator that is only guessed from its name gets no fix.
-  test.each(fresh)('%s inside the retry is reported with a fix', (key) => {
+  test.each(fresh)('%s inside the retry is reported, with a fix if it makes ids', (key) => {
     const reports = lint(retrying(imports, key)).map((message) => [ruleOf(message), 'fix' in message]);
-    expect(reports).toEqual([[FRESH_KEY, true]]);
+    expect(reports).toEqual([[FRESH_KEY, !CLOCK_OR_COUNTER.test(key)]]);
   });
 
   test(`${fresh[0]} before the retry is cleared`, () => {

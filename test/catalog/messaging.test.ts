@@ -47,7 +47,7 @@ testFamily(messaging, {
       setup: `import nodemailer from 'nodemailer'; const smtp = nodemailer.createTransport({});`,
       keyless: ['smtp.sendMail({ text, messageId: id«, headers: { "Resend-Idempotency-Key": KEY }» })'],
       safe: ['smtp.verify()'],
-      retriedIf: ['error.code === "ECONNECTION"'],
+      retriedIf: ['error.code === "ECONNECTION"', 'error.code === "ESOCKET"'],
       sparedIf: ['error.code === "EDNS"'],
     },
     { setup: `import { smtp } from './unread.js';`, keyless: ['smtp.sendMail({ text })'] },

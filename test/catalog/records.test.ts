@@ -1,5 +1,7 @@
+import { expect, it } from 'vitest';
 import { records } from '../../src/knowledge/libraries/records.js';
-import { testFamily } from './write-table.js';
+import { reportedWith } from './snippets.js';
+import { testFamily, UNCHECKED } from './write-table.js';
 
 const octokit = (options: string) => `import { Octokit } from 'octokit'; const api = new Octokit(${options});`;
 
@@ -117,4 +119,15 @@ testFamily(records, {
     keyless: ['api.trainings.create("owner", "model", id, { destination: text })'],
     safe: ['api.predictions.create({ version: id, input: { text } })'],
   },
+});
+
+it.each([
+  ['4.1.5', 'error.status', [UNCHECKED]],
+  ['5.3.0', 'error.status', []],
+  ['5.3.0', 'error.response?.status', [UNCHECKED]],
+])('google-spreadsheet %s, retried when %s is a 5xx', async (version, status, rules) => {
+  const imports = `import pRetry from 'p-retry'; import { GoogleSpreadsheet } from 'google-spreadsheet';
+    const sheet = new GoogleSpreadsheet('id', {}).sheetsByIndex[0];`;
+  const code = `await pRetry(() => sheet.addRow(ticket), { shouldRetry: ({ error }) => ${status} >= 500 });`;
+  expect(await reportedWith('google-spreadsheet', version, imports, code)).toEqual(rules);
 });

@@ -1,6 +1,5 @@
 import { statusText, throws } from '../failures.js';
 import type { CallRow, Failures, Library, Outcome } from '../types.js';
-import { fetchFailures } from './http-failures.js';
 import { overFetch } from './sdk-failures.js';
 
 const ROW_IDS = '{id,_id,@key}';
@@ -135,7 +134,11 @@ export const databases: Library[] = [
     checked: '0.45.4',
     ...drizzleBase,
     shapes: drizzle,
-    failures: wrapping((cause) => throws('Error', 'Failed query', { cause }, 'DrizzleQueryError')),
+    failures: {
+      ...wrapping((cause) => throws('Error', 'Failed query', { cause }, 'DrizzleQueryError')),
+      // Earlier releases let the driver's error through.
+      otherResets: [driverFailures.reset!, ...driverFailures.otherResets!],
+    },
   },
   {
     name: 'Knex',
@@ -180,7 +183,7 @@ export const databases: Library[] = [
     table: ['getRepository:0'],
     transactions: 'transaction',
     failures: wrapping((driverError) =>
-      throws('QueryFailedError', driverError.message, { driverError }, 'TypeORMError'),
+      throws('QueryFailedError', driverError.message, { ...driverError, driverError }, 'TypeORMError'),
     ),
     failuresWhen: embeddedBy('DataSource:0.type'),
   },
@@ -242,7 +245,7 @@ export const databases: Library[] = [
     table: ['from:0'],
     failuresWhen: {
       needs: 'throwOnError:',
-      failures: { timeout: fetchFailures.timeout, reset: fetchFailures.reset, answersOverHttp: false },
+      failures: { ...overFetch(), answersOverHttp: false },
     },
     failures: {
       timeout: supabaseUnanswered,

@@ -124,6 +124,7 @@ export const messaging: Library[] = [
     failures: {
       timeout: throws('Error', 'Timeout', { code: 'ETIMEDOUT', command: 'CONN', timeoutType: 'SOCKET_TIMEOUT' }),
       reset: throws('Error', 'Connection closed unexpectedly', { code: 'ECONNECTION', command: 'CONN' }),
+      otherResets: [throws('Error', 'read ECONNRESET', { code: 'ESOCKET', command: 'CONN' })],
       answersOverHttp: false,
     },
   },

@@ -1,6 +1,7 @@
 import { responseOf, statusText, throws } from '../failures.js';
 import type { CallRow, Library, Outcome } from '../types.js';
-import { overAxios, overFetch } from './sdk-failures.js';
+import { anyKyFailures, axiosFailures } from './http-failures.js';
+import { overFetch } from './sdk-failures.js';
 
 const creates = (match: string, ...key: string[]): CallRow => ({
   match,
@@ -183,10 +184,8 @@ export const records: Library[] = [
       creates('{addRow,addRows,appendCells,createNewSpreadsheetDocument}'),
       { match: 'addSheet', effect: 'converges' },
     ],
-    // Version 4 has the errors of axios. Version 5 has those of ky, with the status in `response` alone.
-    failures: overAxios((status) =>
-      throws('HTTPError', `Google API error - [${status}]`, { status, response: { status } }, 'AxiosError'),
-    ),
+    failures: axiosFailures,
+    failuresWhen: { majors: [5, Infinity], failures: anyKyFailures },
   },
   {
     name: 'Replicate',

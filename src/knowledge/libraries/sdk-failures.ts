@@ -53,14 +53,16 @@ export function speakeasyFailures(base: string): Failures {
 }
 
 /** A library that lets the errors of `fetch` through, and throws its own for a status. */
-export const overFetch = (status: NonNullable<Failures['status']>): Failures => ({
+export const overFetch = (status?: Failures['status']): Failures => ({
   timeout: fetchFailures.timeout,
   reset: fetchFailures.reset,
+  otherResets: fetchFailures.otherResets,
   status,
 });
 
-export const overAxios = (status: NonNullable<Failures['status']>): Failures => ({
+export const overAxios = (status: Failures['status']): Failures => ({
   timeout: axiosFailures.timeout,
   reset: axiosFailures.reset,
+  otherResets: axiosFailures.otherResets,
   status,
 });
