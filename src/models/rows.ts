@@ -62,7 +62,7 @@ export function labelOf(name: string, length = 2): string {
 
 /** The start of the SQL statement that writes. */
 function statementIn(sql: string): string | undefined {
-  const [, verb, table] = /\b(insert\s+into|update)\s+([\w."`]+)/i.exec(sql) ?? [];
+  const [, verb, table] = /\b(insert\s+into|update(?=\s+\S+\s+set\b))\s+([\w."`]+)/i.exec(sql) ?? [];
   return table && `${verb!.toLowerCase()} ${table.replace(/["`]/g, '')}`;
 }
 
@@ -95,8 +95,9 @@ function keyOfSql(call: ExternalCall, columns: readonly string[]): Key | undefin
 function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'takesKey' | 'keySlot' | 'mayHaveKey'> {
   if (row.effect === 'sql') {
     const text = textOf(call, row);
-    const takesKey = /\binsert\s+into\b/i.test(text);
-    return { key: keyOfSql(call, insertedColumns(text)), takesKey, keySlot: takesKey ? '0.id' : undefined };
+    // An update that adds to a column does so again, even in an upsert under a stable id.
+    const adds = effectOfSql(text) === 'write' && /\bupdate\s+(?:\S+\s+){0,3}set\b|\bkey\s+update\b/i.test(text);
+    return adds ? { takesKey: false } : { key: keyOfSql(call, insertedColumns(text)), takesKey: true, keySlot: '0.id' };
   }
   if (row.effect === 'graphql') return { key: findNamedKey(call.run, call.args) };
   if (row.key === 'by name') return { key: findKeyAmongArguments(call) };

@@ -121,6 +121,9 @@ testFamily(databases, {
     ...alsoByShape(`import { Pool } from 'pg'; const db = new Pool();`, {
       label: 'insert into users',
       keyed: ['db.query("INSERT INTO users (text«, id») VALUES ($1«, $2»)", [text«, KEY»])'],
+      keyless: [
+        'db.query("INSERT INTO hits (id, n) VALUES ($1, 1) ON CONFLICT (id) DO UPDATE SET n = hits.n + 1", [id])',
+      ],
       safe: ['db.query("SELECT * FROM users WHERE id = $1", [id])'],
       retriedIf: ['/terminated/.test(error.message)'],
       sparedIf: ['error.code === "40P01"'],
