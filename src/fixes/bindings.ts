@@ -91,10 +91,11 @@ function declarationFor(name: string, scope: Node): Declaration | undefined {
 const nameOf = (node: Node): string => (node.type === 'Identifier' ? node.name : rootName(node));
 
 const indexOf = perNode((program: Node) => {
-  const mentions = new Map<string, Node[]>();
+  // A parser may give one node for both names of `import { name }`.
+  const mentions = new Map<string, Set<Node>>();
   walk(program, (node) => {
     if (!namesVariable(node) && !isField(node)) return;
-    (mentions.get(nameOf(node)) ?? mentions.set(nameOf(node), []).get(nameOf(node))!).push(node);
+    (mentions.get(nameOf(node)) ?? mentions.set(nameOf(node), new Set()).get(nameOf(node))!).add(node);
   });
   return { mentions, bindings: new Map<Node, Binding>() };
 });
@@ -145,7 +146,7 @@ export function globalName(start: Node): string {
 /** The variable of a name at the top of a file. */
 export function bindingIn(program: Node, name: string): Binding | undefined {
   const mentions = indexOf(program).mentions.get(name) ?? [];
-  return mentions.map(bindingOf).find(({ scope }) => scope === program);
+  return [...mentions].map(bindingOf).find(({ scope }) => scope === program);
 }
 
 /** The list, object or built-in container that a variable is made as, and stays. */

@@ -22,6 +22,8 @@ import { ABSENT, type Origin } from './sight.js';
 
 /** The calls that a reading accepts: those whose code it can read, and those on its allow-lists. */
 
+const MAX_CHAIN = 10;
+
 const copyOf = (inputs: readonly Flow[]): Flow => new Flow(inputs, { isCopy: true });
 
 /** What a callee stands for: a function or a class where one can be read, and otherwise the last expression on the way. */
@@ -234,6 +236,20 @@ function callPackage(reading: Reading, call: CallNode, callee: Node): Flow | und
   return isCatalogued ? new Flow(reading.values(call.arguments)) : undefined;
 }
 
+/** A name counts only for what the project's files do not define: an argument, a field, or what a package gives. */
+function isOutOfSight(reading: Reading, node: Node, steps = MAX_CHAIN): boolean {
+  const origin = reading.sight.originOf(node);
+  if (origin === ABSENT || steps === 0) return false;
+  if (isField(origin)) return true;
+  if ('callee' in origin) return isOutOfSight(reading, origin.callee, steps - 1);
+  if (origin.type === 'MemberExpression') return isOutOfSight(reading, origin.object, steps - 1);
+  const declaration = origin.type === 'Identifier' ? bindingOf(origin).declaration : { kind: 'definition' as const };
+  if (declaration?.kind !== 'variable') return declaration?.kind !== 'definition';
+  // `const { logger } = context`
+  const { id, init } = declaration.declarator;
+  return id.type === 'ObjectPattern' && init !== null && isOutOfSight(reading, init, steps - 1);
+}
+
 export function readCall(reading: Reading, call: CallNode): Flow {
   const { write, otherWrites, wrappers } = reading.roles;
   if (call === write || otherWrites?.has(call)) return callWrite(reading, call);
@@ -263,7 +279,7 @@ export function readCall(reading: Reading, call: CallNode): Flow {
   const receiver = owner ? reading.value(owner) : new Flow();
   // An alias does not lend its name to what it stands for.
   const isBystander = [written, callee].every((each) => allowed.BYSTANDER.test(dottedName(each)));
-  if (!isBystander) return reading.doubt('calls');
+  if (!isBystander || !isOutOfSight(reading, owner ?? written)) return reading.doubt('calls');
   reading.handed.push(...args);
   reading.bystanders.push(receiver);
   return reading.unproven;

@@ -2,7 +2,16 @@ import { evaluate } from '../interpreter/language/expressions.js';
 import type { Value } from '../interpreter/values/types.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn } from '../program/syntax/declarations.js';
-import { isFunction, staticName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { returnedIn } from '../program/syntax/walk.js';
+import {
+  isClass,
+  isFunction,
+  staticName,
+  unwrap,
+  type ClassNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import type { LintedFile } from '../sites/file.js';
 import {
   bindingIn,
@@ -21,6 +30,19 @@ export const ABSENT = Symbol('absent');
 export type Origin = Node | typeof ABSENT;
 
 const MAX_STEPS = 50;
+
+function soleResultOf(fn: Node): Node | undefined {
+  if (!isFunction(fn) || fn.async || fn.generator) return undefined;
+  const [result, ...others] = fn.body.type === 'BlockStatement' ? returnedIn(fn) : [fn.body];
+  return others.length === 0 ? result : undefined;
+}
+
+function methodOf({ body }: ClassNode, name: string): Node | undefined {
+  const found = body.body.findLast(
+    (each) => 'key' in each && !each.static && staticName(each.key, each.computed) === name,
+  );
+  return found?.type === 'MethodDefinition' && found.kind === 'method' ? found.value : undefined;
+}
 
 /** The files that a proof can see, and where in them a value is written down. */
 export class Sight {
@@ -64,7 +86,14 @@ export class Sight {
     };
     const member = (owner: Origin | undefined, name: string | undefined): Origin | undefined => {
       if (owner === ABSENT) return owner;
-      if (owner?.type !== 'ObjectExpression' || name === undefined) return undefined;
+      if (!owner || name === undefined) return undefined;
+      if (owner.type === 'CallExpression' || owner.type === 'NewExpression') {
+        const maker = follow(owner.callee);
+        const result = maker !== ABSENT && soleResultOf(maker);
+        if (result) return member(follow(result), name);
+        return maker !== ABSENT && isClass(maker) ? methodOf(maker, name) : undefined;
+      }
+      if (owner.type !== 'ObjectExpression') return undefined;
       const nameOf = (each: Node): string | undefined =>
         each.type === 'Property' ? staticName(each.key, each.computed) : undefined;
       const last = owner.properties.findLast((each) => (nameOf(each) ?? name) === name);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { fixed, reported } from '../support/lint.js';
+import { fixed, lint, reported } from '../support/lint.js';
 import { CHARGE, KEY, keyed, loop, main, pay, PRELUDE } from './programs.js';
 import { recordsLeftBy } from './service.js';
 
@@ -240,18 +240,40 @@ const PROGRAMS = {
         if (order) (await withRetry(() => api.createCharge(order, { idempotencyKey: id() }))).id
       }`,
     'a declaration that ends on the next line': keyed('key', {
-      inside: 'const seen = []\nconst key = randomUUID()\n;[1].forEach((n) => seen.push(n))',
+      inside: 'const seen = []\nconst key = randomUUID()\n;(seen.push(1))',
     }),
   },
 };
 
+/** These are cured too, but that cannot be proven. */
+const ON_REQUEST = new Set([
+  'the clock',
+  'a date',
+  'the clock after a pause',
+  'the clock and a random number',
+  'a payload whose name is passed on',
+  'a count beside the payload',
+  'a do-while loop',
+  'a loop with .catch',
+  'a loop that tests the answer',
+  'a loop in a function that its caller feeds',
+  'a loop that marks its order',
+  'a generator that reports progress',
+  'two writes with named clock keys',
+]);
+
+function withSuggestions(code) {
+  const edit = lint(code)[0]?.suggestions[0].fix;
+  return edit ? withSuggestions(code.slice(0, edit.range[0]) + edit.text + code.slice(edit.range[1])) : code;
+}
+
 describe.each(Object.entries(PROGRAMS))('the fix cures, whatever %s', (_, programs) => {
-  it.each(Object.entries(programs))('%s', async (_, program) => {
+  it.each(Object.entries(programs))('%s', async (name, program) => {
     const before = await recordsLeftBy(PRELUDE + program);
     const actions = [...new Set(before)];
     expect(before.length).toBeGreaterThan(actions.length);
 
-    const output = fixed(PRELUDE + program);
+    const output = (ON_REQUEST.has(name) ? withSuggestions : fixed)(PRELUDE + program);
     expect(await recordsLeftBy(output), output.slice(PRELUDE.length)).toEqual(actions);
     expect(reported(output)).toEqual([]);
   });

@@ -12,6 +12,10 @@ const hoistedAbove = (statement, key = 'crypto.randomUUID()') => ({
   [`idempotencyKey: ${key}`]: 'idempotencyKey',
   [statement]: `const idempotencyKey = ${key};\n  ${statement}`,
 });
+const suggesting = (checks, edits) => [{ messageId: 'hoist', data: { checks }, edits }];
+const UNIQUE = 'no other action can get the same key, and nothing else needs a new value';
+const NO_UNDO = 'no call in the retry undoes the write';
+const NO_DECLINES = 'the retry is not meant for declines or conflicts';
 const BY_ORDER = { 'crypto.randomUUID()': 'order.id' };
 const BY_WRAPPER = { repeater: '`pRetry`', cure: 'Make the key once, before `pRetry`.' };
 const PASS_IT = 'Make the key once, and pass it to every attempt.';
@@ -56,12 +60,18 @@ testRule('no-fresh-key-in-retry', {
     'a wrapper that cannot be read is trusted by its name': {
       code: `import { withRetry } from 'net-kit';\n${wrapped(FRESH, 'withRetry')}`,
       data: { repeater: '`withRetry`', cure: 'Make the key once, before `withRetry`.' },
-      fix: hoistedAbove('return withRetry'),
+      suggestions: suggesting(
+        `the wrapper does not run its task again later; ${NO_UNDO}`,
+        hoistedAbove('return withRetry'),
+      ),
     },
     'the clock moves on': {
       code: wrapped(charge('«`pay-${Date.now()}`»')),
       data: { ...BY_WRAPPER, source: '`Date.now`' },
-      fix: hoistedAbove('return pRetry', '`pay-${Date.now()}`'),
+      suggestions: suggesting(UNIQUE, {
+        'Date.now()': 'nonce',
+        'return pRetry': 'const nonce = Date.now();\n  return pRetry',
+      }),
     },
     'a declaration moves with its comment': {
       code: retrying(
@@ -85,7 +95,7 @@ testRule('no-fresh-key-in-retry', {
         'function newRef() { const ref = crypto.randomUUID(); issued.push(ref); return ref; }\n' +
         retrying(`return await ${charge('«newRef()»')};`),
       data: (filename) => ({ source: `\`newRef\` (${filename}:1)` }),
-      suggestions: [{ messageId: 'hoist', edits: hoistedAbove('for (', 'newRef()') }],
+      suggestions: suggesting(UNIQUE, hoistedAbove('for (', 'newRef()')),
     },
     'the attempt counter cannot be moved': {
       code: retrying(`return await ${charge('«`${order.id}-${attempt}`»')};`),
@@ -100,12 +110,12 @@ testRule('no-fresh-key-in-retry', {
       data: { source: '`${key}-${attempt}`' },
       advice: { '-${attempt}': '' },
     },
-    'a retry that singles out declines keeps its new keys': {
+    'a retry that singles out declines may need its new keys': {
       code: retrying(
         `return await ${FRESH};`,
         "if (error.statusCode !== 402 && error.type !== 'StripeConnectionError') throw error;",
       ),
-      advice: BY_ORDER,
+      suggestions: suggesting(NO_DECLINES, hoistedAbove('for (')),
     },
     'a catch calls again with a second key': {
       code: `${STRIPE}export async function pay(order) {
@@ -123,7 +133,7 @@ testRule('no-fresh-key-in-retry', {
     'the filter cannot be read': {
       strict: true,
       code: `import { shouldRepeat } from 'net-kit';\n${retrying(`return await ${FRESH};`, 'if (!shouldRepeat(error)) throw error;')}`,
-      suggestions: [{ messageId: 'hoist', edits: hoistedAbove('for (') }],
+      suggestions: suggesting(`${NO_UNDO}; ${NO_DECLINES}`, hoistedAbove('for (')),
     },
   },
 

@@ -20,6 +20,13 @@ const ensuring = (lookup) => `export async function open(order) {
 
 const NOT_SUCCEEDED = "«status !== 'succeeded'»";
 const ONLY_FAILED = { "!== 'succeeded'": "=== 'failed'" };
+const STOP_ON_UNKNOWN = [
+  {
+    messageId: 'stopOnUnknown',
+    data: { word: 'unknown' },
+    edits: { "!== 'succeeded'": "!== 'succeeded' && status !== 'unknown'" },
+  },
+];
 const verdictBy = (repeater) => ({
   messageId: 'unknownVerdict',
   data: (filename) => ({ ...CHARGES, write: `\`charges.create\` (${filename}:4)`, repeater }),
@@ -51,12 +58,12 @@ testRule('no-retry-on-unknown', {
     'everything but success is repeated': {
       code: paying(onceMoreIf(NOT_SUCCEEDED)),
       ...verdictBy('the call on line 9'),
-      suggestions: [{ messageId: 'onlyOnFailure', edits: ONLY_FAILED }],
+      suggestions: STOP_ON_UNKNOWN,
     },
     'a loop goes on until success': {
       code: paying(`let status; do { status = await tryToPay(order); } while (${NOT_SUCCEEDED}); return status;`),
       ...verdictBy('the loop'),
-      suggestions: [{ messageId: 'onlyOnFailure', edits: ONLY_FAILED }],
+      suggestions: STOP_ON_UNKNOWN,
     },
     'no suggestion leads an unknown outcome into code that is meant for success': {
       code: paying(`let status; do { status = await tryToPay(order); } while (${NOT_SUCCEEDED}); order.paid = true;`),

@@ -14,14 +14,15 @@ const inTool = (handler) =>
     `try { return await stripe.refunds.create({ charge, amount: 500 }); } catch (error) {\n    ${handler}\n    }`,
   );
 
-const throwsUnknown = (write) =>
-  `throw new Error('The outcome of ${write} is unknown. Check before trying again.', { cause: error });`;
+const saysUnknown = (write) => `'The outcome of ${write} is unknown. Check before trying again.'`;
+const throwsUnknown = (write) => `throw new Error(${saysUnknown(write)}, { cause: error });`;
 const branchBefore = (exit, unknown = throwsUnknown('charges.create'), { field = 'statusCode', edits = {} } = {}) => ({
   messageId: 'unknownBranch',
   edits: { ...edits, [exit]: `if (!(Object(error).${field} < 500)) ${unknown}\n    ${exit}` },
 });
 const THROW = "throw new Error('Payment failed');";
 const CAUSE = { "'Payment failed'": "'Payment failed', { cause: error }" };
+const THIRD_OUTCOME = { 'return null': "return { outcome: 'unknown' }" };
 const BINDING = { 'catch {': 'catch (error) {' };
 
 testRule('no-timeout-collapse', {
@@ -60,27 +61,33 @@ testRule('no-timeout-collapse', {
         { messageId: 'addCause', edits: { ...BINDING, ...CAUSE } },
       ],
     },
-    'null has no room for a third outcome, so the suggestion throws': {
+    'null has no room for a third outcome, and a throw would upset its callers': {
       code: handling('«return null;»'),
-      suggestions: [branchBefore('return null;')],
+      advice: THIRD_OUTCOME,
     },
     'a result says failed': {
+      untyped: true,
       code: handling("«return { status: 'failed' };»"),
       suggestions: [branchBefore("return { status: 'failed' };", "return { status: 'unknown' };")],
     },
     'a result keeps only the message': {
-      typed: true,
-      code: handling('«return { ok: false, reason: (error as Error).message };»', undefined, ' (error: unknown)'),
+      untyped: true,
+      code: handling('«return { ok: false, reason: error.message };»'),
       suggestions: [
         branchBefore(
           'return { ok: false',
-          "return { ok: false, reason: (error as Error).message, outcome: 'unknown' };",
+          `return { ok: false, reason: ${saysUnknown('charges.create')}, outcome: 'unknown' };`,
         ),
       ],
     },
-    'a field that is no verdict keeps its value': {
-      code: handling("«return { ok: false, type: 'card' };»"),
-      suggestions: [branchBefore('return { ok: false', "return { ok: false, type: 'card', outcome: 'unknown' };")],
+    "a result's type may have no room for a third outcome": {
+      typed: true,
+      code: handling("«return { status: 'failed' };»"),
+      advice: { "'failed'": "'unknown'" },
+    },
+    'a field that is not understood may invite the repeat': {
+      code: handling('«return { ok: false, retry: true };»'),
+      advice: { 'retry: true': "outcome: 'unknown'" },
     },
     'nothing is suggested where another variable hides the error': {
       code: handling("if (order.quiet) { const error = 'Payment failed'; «throw new Error(error);» } throw error;"),
@@ -92,13 +99,15 @@ testRule('no-timeout-collapse', {
       messageId: 'throw',
       suggestions: [branchBefore('throw new Error(...')],
     },
-    'a promise handler gives false': {
-      code: `${STRIPE}export const pay = (order) => stripe.charges.create(order).catch(() => «false»);`,
+    'a promise handler gives a result': {
+      untyped: true,
+      code: `${STRIPE}export const pay = (order) => stripe.charges.create(order).catch(() => («{ ok: false }»));`,
       suggestions: [
         {
           messageId: 'unknownBranch',
           edits: {
-            '() => false': `(error) => {\n  if (!(Object(error).statusCode < 500)) ${throwsUnknown('charges.create')}\n  return false;\n}`,
+            '() => ({ ok: false })':
+              "(error) => {\n  if (!(Object(error).statusCode < 500)) return { ok: false, outcome: 'unknown' };\n  return ({ ok: false });\n}",
           },
         },
       ],
@@ -106,14 +115,43 @@ testRule('no-timeout-collapse', {
     'the failure is stored': {
       code: handling("order.status = «'failed'»;"),
       messageId: 'store',
-      suggestions: [branchBefore("order.status = 'failed';")],
       advice: { "'failed'": "'unknown'" },
+    },
+    'the branch comes before the store, and a cause would not help': {
+      code: handling(`console.error(error);\n    order.status = 'failed';\n    «${THROW}»`),
+      messageId: 'throw',
+      suggestions: [branchBefore("order.status = 'failed';")],
+    },
+    'a call that cannot be read may store the failure': {
+      code: handling(`await ledger.note(order); «${THROW}»`),
+      messageId: 'throw',
+      advice: CAUSE,
+    },
+    'an earlier step may fail too, and is not unknown': {
+      code: handling(`«${THROW}»`).replace('return await', 'validate(order); return await'),
+      messageId: 'throw',
+      suggestions: [{ messageId: 'addCause', edits: CAUSE }],
+    },
+    'a filter in sight reads the cause': {
+      code: `${handling(`«${THROW}»`)}\nexport const isTransient = (error) => error.cause?.code === 'ETIMEDOUT';`,
+      messageId: 'throw',
+      suggestions: [branchBefore(THROW, `throw new Error(${saysUnknown('charges.create')});`)],
     },
     'state is undone, although the error is rethrown': {
       code: handling('await «stock.release(order)»; throw error;'),
       messageId: 'undo',
-      suggestions: [branchBefore('await stock.release')],
+      suggestions: [branchBefore('await stock.release', 'throw error;')],
       advice: { 'await stock': "if (!(error.statusCode < 500)) order.status = 'unknown'; else await stock" },
+    },
+    'a model is told in the same form': {
+      code: inTool("«return { content: [{ type: 'text', text: 'Refund failed' }], isError: true };»"),
+      data: REFUNDS,
+      suggestions: [
+        branchBefore(
+          'return { content',
+          `return { content: [{ type: 'text', text: ${saysUnknown('refunds.create')} }], isError: true };`,
+        ),
+      ],
     },
     'a model does not see the cause': {
       code: inTool("«throw new Error('Refund failed', { cause: error });»"),
@@ -122,22 +160,39 @@ testRule('no-timeout-collapse', {
       suggestions: [branchBefore("throw new Error('Refund failed'", throwsUnknown('refunds.create'))],
     },
     'the suggestion reads the status where the client puts it': {
-      code: `import ky from 'ky';${handling('«return null;»', "ky.post('https://pay.example/charges', { json: order, timeout: 5000 })")}`,
+      code: `import ky from 'ky';${handling(`«${THROW}»`, "ky.post('https://pay.example/charges', { json: order, timeout: 5000 })")}`,
+      messageId: 'throw',
       data: { write: '`POST /charges`' },
-      suggestions: [branchBefore('return null;', throwsUnknown('POST /charges'), { field: 'response?.status' })],
+      suggestions: [
+        branchBefore(THROW, throwsUnknown('POST /charges'), { field: 'response?.status' }),
+        { messageId: 'addCause', edits: CAUSE },
+      ],
     },
-    'the call has a deadline': {
-      code: handling('«return null;»', 'helpdesk.createTicket(order, { signal: AbortSignal.timeout(5000) })'),
+    "the handler shows where an unknown client's status is": {
+      code: handling(
+        `if (error.status === 429) throw error;\n    «${THROW}»`,
+        'api.createCharge(order, { signal: AbortSignal.timeout(5000) })',
+      ),
+      messageId: 'throw',
+      data: { write: '`api.createCharge`', caveat: ' (`api.createCharge` is taken for a write by its name alone.)' },
+      suggestions: [
+        branchBefore(THROW, throwsUnknown('api.createCharge'), { field: 'status' }),
+        { messageId: 'addCause', edits: CAUSE },
+      ],
+    },
+    'the call has a deadline, and errors of no known shape': {
+      code: handling('«return { ok: false };»', 'helpdesk.createTicket(order, { signal: AbortSignal.timeout(5000) })'),
       data: TICKETS_BY_NAME,
-      suggestions: [branchBefore('return null;', throwsUnknown('helpdesk.createTicket'), { field: 'status' })],
+      advice: { 'ok: false': "outcome: 'unknown'" },
     },
     'there is a write, but no ground': {
       strict: true,
       code: handling('«return null;»', 'helpdesk.createTicket(order)'),
       data: TICKETS_BY_NAME,
-      suggestions: [branchBefore('return null;', throwsUnknown('helpdesk.createTicket'), { field: 'status' })],
+      advice: THIRD_OUTCOME,
     },
     'a third outcome is not in English, which is a limit': {
+      untyped: true,
       code: handling("«return { ok: false, status: 'unbekannt' };»"),
       suggestions: [branchBefore('return { ok: false', "return { ok: false, status: 'unknown' };")],
     },

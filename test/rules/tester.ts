@@ -52,7 +52,7 @@ const named = (cases, defaults) =>
  *   of the code to what they become;
  * - `strict`, if it needs that option: an invalid case must then be valid without it;
  * - `remains`, the rules that report another fault in it, before and after its cure;
- * - `typed`, if it is not JavaScript.
+ * - `typed`, if it is not JavaScript, and `untyped`, if its suggestion is only for JavaScript.
  *
  * `limits` are the faults that the rule's page says it cannot see.
  */
@@ -72,7 +72,7 @@ export function testRule(rule, { usual, preset = 'recommended', valid, invalid, 
     );
   }
   run(new JavaScriptTester(), 'code.js', ({ typed }) => !typed);
-  run(new TypeScriptTester(), 'code.ts', () => true);
+  run(new TypeScriptTester(), 'code.ts', ({ untyped }) => !untyped);
 
   describe('with all rules on, one fault gives one report, and its cures give none', () => {
     it.each(faults)('$name', ({ code, strict, fix, advice, suggestions = [], remains = [] }) => {

@@ -23,7 +23,8 @@ export function walk(root: Node, visit: (node: Node) => boolean | void): void {
     for (let k = keys.length - 1; k >= 0; k--) {
       const child = childrenAt(node, keys[k]!);
       if (!Array.isArray(child)) {
-        if (child) pending.push(child);
+        // Babel 7 has a text where others have a node, as the name of a type's parameter.
+        if (child?.type) pending.push(child);
         continue;
       }
       for (let i = child.length - 1; i >= 0; i--) if (child[i]) pending.push(child[i]!);
