@@ -157,3 +157,11 @@ export function containerOf(binding: Binding): Node | undefined {
   const isBuiltIn = made?.type === 'NewExpression' && CONTAINER.test(globalName(made.callee));
   return isBuiltIn || made?.type === 'ObjectExpression' || made?.type === 'ArrayExpression' ? made : undefined;
 }
+
+export function variablesIn(root: Node): Binding[] {
+  const found: Binding[] = [];
+  walk(root, (node) => {
+    if (namesVariable(node) || isField(node)) found.push(bindingOf(node));
+  });
+  return found;
+}

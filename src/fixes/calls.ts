@@ -18,7 +18,7 @@ import { bindingOf, containerOf, globalName, isField, isSettled, namesVariable, 
 import { Flow } from './flow.js';
 import { membersIn } from './members.js';
 import type { Reading } from './reading.js';
-import { ABSENT, type Origin } from './sight.js';
+import { ABSENT, type Origin, type Sight } from './sight.js';
 
 /** The calls that a reading accepts: those whose code it can read, and those on its allow-lists. */
 
@@ -26,14 +26,17 @@ const MAX_CHAIN = 10;
 
 const copyOf = (inputs: readonly Flow[]): Flow => new Flow(inputs, { isCopy: true });
 
+/** A method goes by its name only if no class or object in sight has one of that name. */
+const isBuiltInMethod = (sight: Sight, name: string): boolean =>
+  [allowed.PURE_METHOD, allowed.LIST_METHOD].some((names) => names.test(name)) &&
+  !sight.programs.some((each) => membersIn(each).methods.has(name));
+
 /** What a callee stands for: a function or a class where one can be read, and otherwise the last expression on the way. */
 function calleeOf({ sight, calledThrough }: Reading, node: Node): Origin {
   const origin = sight.originOf(node, calledThrough);
   if (origin === ABSENT || isFunction(origin) || isClass(origin) || globalName(origin)) return origin;
   const isMethod = origin.type === 'MemberExpression';
-  const isBuiltIn = [allowed.PURE_METHOD, allowed.LIST_METHOD].some((names) => names.test(lastName(origin)));
-  if (isMethod && isBuiltIn && !sight.programs.some((each) => membersIn(each).methods.has(lastName(origin))))
-    return origin;
+  if (isMethod && isBuiltInMethod(sight, lastName(origin))) return origin;
   const value =
     isMethod || origin.type === 'Identifier' || origin.type === 'CallExpression' ? sight.valueOf(origin) : undefined;
   return value?.kind === 'closure' || value?.kind === 'class' ? value.node : origin;
@@ -127,7 +130,7 @@ function callGlobal(reading: Reading, call: CallNode, name: string): Flow | unde
   return new Flow([data, callBack(reading, second, data)], { isCopy });
 }
 
-/** A method goes by its name only where its result is what it is called for. */
+/** A built-in method is called for its result, which is no promise. */
 function isUsedAtOnce(call: Node): boolean {
   const parent = withCasts(call).parent!;
   if (parent.type === 'LogicalExpression' && parent.right === withCasts(call)) return isUsedAtOnce(parent);
@@ -155,9 +158,10 @@ function callMethod(reading: Reading, call: CallNode, owner: Node, name: string)
     return reading.value(owner);
   }
   const reads = allowed.CONTAINER_READS.test(name) && (isBuiltIn || lastName(owner) === 'headers');
-  if (reads || (allowed.BARE_METHOD.test(name) && args.length === 0)) return new Flow(reading.values([owner, ...args]));
+  if (reads) return new Flow(reading.values([owner, ...args]));
+  if (allowed.BARE_METHOD.test(name) && args.length === 0) return new Flow([reading.value(owner), reading.unproven]);
+  if (!isBuiltInMethod(reading.sight, name) || !isUsedAtOnce(call)) return undefined;
   const takesFunction = allowed.LIST_METHOD.test(name) || name === 'toSorted';
-  if (!(takesFunction || allowed.PURE_METHOD.test(name)) || !isUsedAtOnce(call)) return undefined;
   const at = takesFunction ? 0 : name.startsWith('replace') && args[1]?.type !== 'TemplateLiteral' ? 1 : -1;
   const receiver = reading.value(owner);
   reading.computedOn.push(rootOf(owner));

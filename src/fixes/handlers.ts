@@ -102,8 +102,10 @@ function handlerOf(file: LintedFile, source: Source, collapse: Collapse): Handle
 
   const siblings: readonly Node[] = reported.parent!.type === 'BlockStatement' ? reported.parent!.body : [reported];
   const exit = siblings.at(-1)!;
+  const sight = new Sight(file);
   const isStore = (each: Node): boolean =>
-    each.type === 'ExpressionStatement' && (each === reported || findNode(each, saysFailed) !== undefined);
+    each.type === 'ExpressionStatement' &&
+    (each === reported || (findNode(each, saysFailed) !== undefined && !readInert(sight, node, [each])));
   const stores = siblings.slice(siblings.slice(0, -1).findLastIndex((each) => !isStore(each)) + 1, -1);
   const leaves =
     /^(?:Throw|Return)Statement$/.test(exit.type) || (exit.parent === node && !exit.type.endsWith('Statement'));
@@ -121,7 +123,6 @@ function handlerOf(file: LintedFile, source: Source, collapse: Collapse): Handle
   const isOverruled = nodesBetween(parent!, enclosingFunction(parent!)).some(
     (each) => each.type === 'TryStatement' && each.handler && contains(each.block, node),
   );
-  const sight = new Sight(file);
   if (isOverruled || events.some(isOtherExit) || !readInert(sight, node, codeBefore(stores[0] ?? exit, node)))
     return undefined;
   return { source, sight, collapse, node, guarded, stores, exit, error };

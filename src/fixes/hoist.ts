@@ -139,7 +139,6 @@ export function hoistKey(source: Source, key: Node, hoisting: Hoisting): { fix: 
   const doubts = doubtsAbout(hoisting, key, parts);
   // A wrapper that may keep its task, and is not waited for, may give something for later.
   if (!doubts || (doubts.has('kept') && !isLoop(retry) && !isAwaited(retry))) return undefined;
-  for (const doubt of hoisting.doubts) doubts.add(doubt);
   if (!isProven) doubts.add('key');
 
   const [edits, names]: [Edit[], string[]] = [[], []];

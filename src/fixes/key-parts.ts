@@ -9,9 +9,9 @@ import {
   chainFrom,
   globalName,
   isAssigned,
-  isField,
   isWithin,
   namesVariable,
+  variablesIn,
   type Binding,
 } from './bindings.js';
 import type { Hoisting } from './hoisting.js';
@@ -93,14 +93,6 @@ export function isInScopeAtAnchor({ source, anchor }: Move, expression: Node): b
     return isChanged || (variableOf(source, node)?.defs ?? []).some(isTooLate);
   };
   return !findNode(expression, isOutOfReach);
-}
-
-function variablesIn(root: Node): Binding[] {
-  const found: Binding[] = [];
-  walk(root, (node) => {
-    if (namesVariable(node) || isField(node)) found.push(bindingOf(node));
-  });
-  return found;
 }
 
 function testOf(node: Node): Node | null {

@@ -1,7 +1,18 @@
+import { WHOLE_MODULE } from '../program/syntax/declarations.js';
 import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/functions.js';
-import { isLoop, lastName, staticName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { isLoop, lastName, staticName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { BESIDE_PAYLOAD, CONTAINER_READS, LIST_METHOD, PROMISE_METHOD, PURE_METHOD, SIGNAL } from './allowed.js';
-import { chainFrom, isAssigned, isField, isWithin, rootOf, type Binding } from './bindings.js';
+import {
+  bindingOf,
+  chainFrom,
+  isAssigned,
+  isField,
+  isWithin,
+  programOf,
+  rootOf,
+  variablesIn,
+  type Binding,
+} from './bindings.js';
 import { sparesDeclines } from './declines.js';
 import { downstream, heldBy, upstream, type Flow } from './flow.js';
 import type { Hoisting } from './hoisting.js';
@@ -99,64 +110,129 @@ function mayReadGetter({ sight }: Reading, payload: ReadonlySet<Flow>): boolean 
     );
 }
 
+/** Whether a call in the file gives a function one variable in two of its arguments. */
+function mayGetAliases(fn: FunctionNode): boolean {
+  const name = fn.parent.type === 'VariableDeclarator' ? fn.parent.id : fn.id;
+  const callers = name?.type === 'Identifier' ? bindingOf(name).uses.map(({ parent }) => parent!) : [];
+  return callers.some((call) => {
+    const given = 'arguments' in call ? call.arguments.flatMap((each) => [...new Set(variablesIn(each))]) : [];
+    return new Set(given).size < given.length;
+  });
+}
+
+const variablesOf = (flows: Iterable<Flow>): Binding[] => [...flows].flatMap(({ about }) => about.binding ?? []);
+
+/** A reading of the retry, and what follows from it for more than one condition. */
+interface Facts {
+  readonly reading: Reading;
+  readonly hoisting: Hoisting;
+  /** The function that holds the retry. */
+  readonly holder: FunctionNode;
+  /** All that goes into what the write sends. */
+  readonly payload: ReadonlySet<Flow>;
+  /** What may differ between attempts. */
+  readonly unsteady: ReadonlySet<Flow>;
+  /** All that goes into variables outside the holder, which may be the state of the service itself. */
+  readonly published: ReadonlySet<Flow>;
+}
+
+function keyServesOneWrite({ reading, payload, published }: Facts): boolean {
+  const { key, tests, otherWrites, stores } = reading;
+  const keyed = downstream([key]);
+  const otherUses = [
+    ...tests.map(({ flow }) => flow),
+    ...otherWrites.map(({ sent }) => sent),
+    ...stores.flatMap(({ value, isMember }) => (isMember ? [value] : [])),
+  ];
+  return (
+    !otherUses.some((flow) => keyed.has(flow)) && !published.has(key) && (payload.has(key) || !reading.body.writes)
+  );
+}
+
+/** The traces show the rest, but may have left a helper closed that throws on some answers. */
+function noHelperJudgesAnswer({ reading: { answer, bodies, tests } }: Facts): boolean {
+  const answered = downstream([answer]);
+  const mayThrow = [...bodies.values()].some(({ writes, throws }) => throws && !writes);
+  return !mayThrow || !tests.some(({ flow, body }) => !body.writes && answered.has(flow));
+}
+
+/** The reading has accepted each call by itself. This asks what they are given. */
+function callsOnlyStandBy({ reading, hoisting, payload, unsteady, published }: Facts): boolean {
+  const { calledThrough, rebound, sight, otherWrites, computedOn } = reading;
+  const [handed, sent] = [heldBy(reading.handed), new Set(variablesOf(payload))];
+  const client = rootOf(hoisting.write.callee);
+  return (
+    ![...calledThrough].some((param) => rebound.has(param) && sight.arguments.has(param)) &&
+    !otherWrites.some(({ guard }) => unsteady.has(guard)) &&
+    !(client && computedOn.includes(client) && !sent.has(client)) &&
+    !published.has(reading.answer) &&
+    !variablesOf(published).some((binding) => sent.has(binding)) &&
+    !handed.has(reading.unproven) &&
+    ![...heldBy(reading.clients)].some((flow) => flow.about.binding && handed.has(flow))
+  );
+}
+
+/** Whether the retry changes something that the payload may hold under another name. */
+function mayChangeAlias({ reading, hoisting: { retry }, holder, payload }: Facts): boolean {
+  const stored = [...new Set(reading.stores.map(({ binding }) => binding))];
+  const filled = [...new Set(reading.stores.flatMap(({ binding, isMember }) => (isMember ? [binding] : [])))];
+  const isWholeModule = ({ declaration }: Binding): boolean =>
+    declaration?.kind === 'import' && declaration.imported === WHOLE_MODULE;
+  return (
+    filled.some((each) => isShared(reading, retry, each)) ||
+    (filled.some(({ declaration }) => declaration?.kind === 'parameter') && mayGetAliases(holder)) ||
+    (reading.receivers.inputs.length > 0 && stored.some(({ uses: [use] }) => isField(use!))) ||
+    (variablesOf(payload).some(isWholeModule) && stored.some(({ scope }) => programOf(scope) !== programOf(retry)))
+  );
+}
+
+function payloadStaysTheSame(facts: Facts): boolean {
+  const { reading, hoisting, payload, unsteady } = facts;
+  const reachable = new Set(variablesOf(heldBy([...reading.handed, ...reading.bystanders])));
+  const mayChange = (binding: Binding): boolean =>
+    (reachable.has(binding) && !reading.sight.isLiteral(binding)) ||
+    (!reading.covers(binding.scope) && changesMeanwhile(reading, hoisting.retry, binding));
+  return (
+    !reading.sent.some((flow) => unsteady.has(flow)) &&
+    !variablesOf(payload).some(mayChange) &&
+    !mayChangeAlias(facts) &&
+    !mayReadGetter(reading, payload)
+  );
+}
+
+const PROOFS: Readonly<Record<Doubt, (facts: Facts) => boolean>> = {
+  key: keyServesOneWrite,
+  once: noHelperJudgesAnswer,
+  kept: ({ reading }) => reading.body.writes,
+  calls: callsOnlyStandBy,
+  payload: payloadStaysTheSame,
+  declines: ({ hoisting, reading: { tests, failure, answer } }) =>
+    sparesDeclines(
+      hoisting.repeat,
+      tests.map(({ flow }) => flow),
+      downstream([failure, answer]),
+    ),
+};
+
 /** What is not proven about moving `moved` out of `key`. Nothing where the key would still differ between attempts. */
 export function doubtsAbout(hoisting: Hoisting, key: Node, moved: readonly Node[]): Set<Doubt> | undefined {
   const { sight, retry, write, roles } = hoisting;
   const reading = new Reading(sight, retry, { ...roles, write, moved, aside: besidePayload(sight, write) });
   reading.statement(retry);
-  const { doubts, tests, stores, otherWrites, bodies } = reading;
+  const varying = [reading.varying, reading.failure, reading.answer];
+  if (downstream(varying).has(reading.flows.get(key)!)) return undefined;
 
-  const varying = downstream([reading.varying, reading.failure, reading.answer]);
-  const [unproven, answered, keyed] = [reading.unproven, reading.answer, reading.key].map((each) => downstream([each]));
-  if (varying.has(reading.flows.get(key)!)) return undefined;
-  const isUnsteady = (flow: Flow): boolean => varying.has(flow) || unproven!.has(flow);
-  const payload = upstream(reading.sent);
-  const variables = (flows: Iterable<Flow>): Binding[] => [...flows].flatMap(({ about }) => about.binding ?? []);
-  const older = variables(payload).filter(({ scope }) => !reading.covers(scope));
-
-  // What lies outside the function that holds the retry may be the state of the service itself.
   const holder = enclosingFunction(retry)!;
-  const published = upstream(stores.flatMap(({ binding, value }) => (isWithin(binding.scope, holder) ? [] : [value])));
-  const [handed, clients] = [heldBy(reading.handed), heldBy(reading.clients)];
-  const reachable = new Set(variables(heldBy([...reading.handed, ...reading.bystanders])));
-  const client = rootOf(unwrap(write.callee));
-  const helpers = [...bodies.values()].filter(({ writes }) => !writes);
-  const isPayload = new Set(variables(payload));
-
-  const holds: Record<Doubt, boolean> = {
-    key:
-      ![...tests.map(({ flow }) => flow), ...otherWrites.map(({ sent }) => sent)].some((flow) => keyed!.has(flow)) &&
-      !stores.some(({ value, isMember }) => isMember && keyed!.has(value)) &&
-      !published.has(reading.key) &&
-      (payload.has(reading.key) || !reading.body.writes),
-    // A trace may have left a helper closed that throws on some answers.
-    once: !(
-      helpers.some(({ throws }) => throws) && tests.some(({ flow, body }) => !body.writes && answered!.has(flow))
-    ),
-    kept: reading.body.writes,
-    calls:
-      ![...reading.calledThrough].some((param) => reading.rebound.has(param) && sight.arguments.has(param)) &&
-      !otherWrites.some(({ guard }) => isUnsteady(guard)) &&
-      !reading.computedOn.some((binding) => binding !== undefined && binding === client && !isPayload.has(binding)) &&
-      !published.has(reading.answer) &&
-      !variables(published).some((binding) => isPayload.has(binding)) &&
-      !handed.has(reading.unproven) &&
-      ![...clients].some((flow) => flow.about.binding && handed.has(flow)),
-    payload:
-      !reading.sent.some(isUnsteady) &&
-      !variables(payload).some((binding) => reachable.has(binding) && !sight.isLiteral(binding)) &&
-      !older.some((binding) => changesMeanwhile(reading, retry, binding)) &&
-      ![...new Set(stores.flatMap(({ binding, isMember }) => (isMember ? [binding] : [])))].some((each) =>
-        isShared(reading, retry, each),
-      ) &&
-      !(reading.receivers.inputs.length > 0 && stores.some(({ binding }) => isField(binding.uses[0]!))) &&
-      !mayReadGetter(reading, payload),
-    declines: sparesDeclines(
-      hoisting.repeat,
-      tests.map(({ flow }) => flow),
-      downstream([reading.failure, reading.answer]),
+  const facts = {
+    reading,
+    hoisting,
+    holder,
+    payload: upstream(reading.sent),
+    unsteady: downstream([...varying, reading.unproven]),
+    published: upstream(
+      reading.stores.flatMap(({ binding, value }) => (isWithin(binding.scope, holder) ? [] : [value])),
     ),
   };
-  for (const [doubt, isProven] of Object.entries(holds)) if (!isProven) doubts.add(doubt as Doubt);
-  return doubts;
+  const unproven = (Object.keys(PROOFS) as Doubt[]).filter((doubt) => !PROOFS[doubt](facts));
+  return new Set([...hoisting.doubts, ...reading.doubts, ...unproven]);
 }

@@ -133,7 +133,7 @@ export class Reading {
       if (made) this.#madeOf(flow, made);
       for (const use of uses)
         if (use.parent!.type === 'AssignmentExpression' && use.parent!.left === use && !this.covers(use))
-          this.#madeOf(flow, use.parent!.right);
+          this.#madeOf(flow, use.parent.right);
     }
     return flow;
   }

@@ -128,6 +128,10 @@ const EDITS = {
     'a logger that is handed a part of it': injected(recovering('logger.warn({ notes });', 'const { notes } = order;')),
     "a class's getter": `class Clock { get now() { return Date.now(); } }\n${sending('{ at: order.clock.now }')}`,
     'a getter by a definition': `const seq = {}; let n = 0; Object.defineProperty(seq, 'next', { get: () => n++ });\n${sending('{ n: seq.next }')}`,
+    'a counter that its caller also puts in the payload': `async function send(order, stats) {
+      ${loop(`return await ${CHARGE};`, 'stats.retries++;')} }
+      export function pay(ref) { const stats = { retries: 0 }; return send({ ref, stats }, stats); }`,
+    'a method that sounds built in': `export class Serial { n = 0; at() { return this.n++; } }\n${sending('{ n: order.serial.at() }')}`,
     'a toJSON': `export const stamp = { toJSON: () => Date.now() };\n${sending('{ ...order, stamp }')}`,
     'a list that the payload holds': recovering(
       'if (error.status === 400) notes.push(1);',
