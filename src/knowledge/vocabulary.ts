@@ -196,8 +196,6 @@ export const GENERATOR_NAME =
 
 /** Among generators, those that give a time, and those that give the time of day. */
 export const CLOCK = /Date|now|dayjs|moment/;
-export const WALL_CLOCK = /Date|^(?:_\.)?now$|Temporal|dayjs|moment/;
-
 /** The settings that say where a request goes, and whether it is sent again. */
 export const STEERS_REQUEST =
   /^(?:url|path|baseURL|prefixUrl|method|_?id|query|mutation|sql|signal|retry|hooks|dispatcher|axios-retry)$/;
@@ -220,7 +218,6 @@ export const UNKNOWN_OUTCOME =
   /unknown(?![\s_-]*(?:\w+[\s_-])?(?:error|exception|reason|failure|cause))|unconfirmed|uncertain|unclear|indeterminate|ambiguous|inconclusive|in[\s_-]?doubt|undetermined|unverified|maybe|may or may not|possible that|(?:n't|not|no way to)\s+know|could\s+(?:\w+\s+)?have\s+(?:been|gone|succeeded)|(?:may|might)[\s_-]*(?:\w+\s+){0,2}?(?:have|still|already)|not\s+(?:be\s+)?(?:confirm|sure|known)|(?:n't|not|unable to)\s+(?:confirm|tell|verify)|reconcil|needs[\s_-]?review|before\s+(?:re)?trying|possibly/i;
 
 export const ALREADY_EXISTS = /already.?exist|exists|duplicate|conflict|unique|\b409\b|P2002|23505|11000|ER_DUP/i;
-export const DECLINE = /declin|conflict|insufficient|card_?error|\b40[29]\b/i;
 export const SIGNS_TRANSACTION = /(?:^|\.)sign\w*(?:Tx|Transaction)s?$|Transaction\.(?:deserialize|from)$/i;
 /** Webhooks are delivered at least once by convention, and their receivers expect doubles. */
 export const DELIVERS_WEBHOOK = /webhook/i;

@@ -91,7 +91,7 @@ export const gotFailures: Failures = {
     throws(
       'HTTPError',
       `Request failed with status code ${status} (${statusText(status)})`,
-      { code: 'ERR_NON_2XX_3XX_RESPONSE', response: responseOf(status) },
+      { code: 'ERR_NON_2XX_3XX_RESPONSE', response: { ...responseOf(status), status: undefined } },
       'RequestError',
     ),
   success: { ok: true },
