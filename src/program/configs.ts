@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import type { Exports } from 'resolve.exports';
 import * as v from 'valibot';
 
 /** A field of the wrong shape counts as missing: other tools complain of it, and a lint should go on. */
@@ -14,7 +15,7 @@ const FIELDS = v.object({
   source: text,
   module: text,
   main: text,
-  exports: field(v.any()),
+  exports: field(v.custom<Exports>(() => true)),
   imports: field(v.record(v.string(), v.any())),
   importMap: text,
   workspaces: field(v.unknown()),

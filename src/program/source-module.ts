@@ -13,9 +13,13 @@ export function textOf(module: SourceModule, node: Node): string {
   return module.text.slice(node.range[0], node.range[1]);
 }
 
+const LINE_ENDS = '\n\r\u2028\u2029';
+
 const lineStartsOf = perNode(({ text }: SourceModule): number[] => {
   const starts = [0];
-  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  for (let i = 0; i < text.length; i++) {
+    if (LINE_ENDS.includes(text[i]!) && !(text[i] === '\r' && text[i + 1] === '\n')) starts.push(i + 1);
+  }
   return starts;
 });
 

@@ -11,7 +11,7 @@ import { isClass, lastName, perNode, staticName, unwrap, type ClassNode, type No
 
 export const MAX_PACKAGE_FILES = 20_000;
 const MAX_DEPTH_OUTSIDE_PACKAGE = 3;
-const MAX_PARSED_FILES = 300;
+const MAX_CANDIDATES = 300;
 const MAX_REEXPORTS = 20;
 
 const SOURCES = '**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}';
@@ -80,6 +80,7 @@ const heirsIn = perNode((program: Node): Heir[] => {
 /** Follows a name through imports and re-exports to the module that declares it. */
 function declarationOf(project: Project, module: SourceModule, node: Node, depth = 0): Binding | undefined {
   const follow = (from: SourceModule, source: string, imported: string, steps: number): Binding | undefined => {
+    if (steps === MAX_REEXPORTS) project.onLimit(`${imported} is re-exported more than ${MAX_REEXPORTS} times`);
     const target = steps < MAX_REEXPORTS ? project.import(from, source) : undefined;
     if (!target || imported === WHOLE_MODULE) return target && { module: target, name: WHOLE_MODULE };
     return exported(target, imported, steps + 1);
@@ -126,8 +127,8 @@ export function findSubtypes(
   for (const type of types) {
     const paths = mentioning(type.name);
     for (const path of paths) searched.add(path);
-    if (searched.size > MAX_PARSED_FILES) {
-      project.onLimit(`more than ${MAX_PARSED_FILES} files may hold subtypes of ${start.name}`);
+    if (Math.max(searched.size, found.size) > MAX_CANDIDATES) {
+      project.onLimit(`${start.name} has more than ${MAX_CANDIDATES} subtypes, or files that may hold one`);
       return [];
     }
     for (const module of new Set([type.module, project.linted, ...paths.map(open)])) {

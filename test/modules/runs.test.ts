@@ -71,7 +71,7 @@ it('sees a package being installed and upgraded', () => {
 
 describe('a file that is parsed without ESLint', () => {
   it('has parents and lines', () => {
-    const { module } = disk({ 'a.ts': '// 😀\r\n\nf(\nx);' }).parse('a.ts');
+    const { module } = disk({ 'a.ts': '// 😀\r\n\rf(\nx);' }).parse('a.ts');
     const call = module.program.body[0].expression;
     expect(call.arguments[0].parent).toBe(call);
     expect([call, call.arguments[0]].map((node) => lineOf(module, node))).toEqual([3, 4]);

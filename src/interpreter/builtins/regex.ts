@@ -1,4 +1,6 @@
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
+import type { Run } from '../run.js';
+import type { Regex } from '../values/types.js';
 
 const MAX_BACKTRACKING = 2_000_000;
 
@@ -23,12 +25,14 @@ function waysOf(node: AST.Node, length: number): number {
 }
 
 /** Compiles a regular expression from linted code, if no input of this length can make it backtrack for long. */
-export function safeRegex(source: string, flags: string, length: number): RegExp | undefined {
+export function safeRegex(run: Run, { source, flags }: Regex, length: number): RegExp | undefined {
   try {
     const modes = { unicode: flags.includes('u'), unicodeSets: flags.includes('v') };
     const pattern = new RegExpParser().parsePattern(source, 0, source.length, modes);
-    return (length + 1) * waysOf(pattern, length) <= MAX_BACKTRACKING ? new RegExp(source, flags) : undefined;
+    if ((length + 1) * waysOf(pattern, length) <= MAX_BACKTRACKING) return new RegExp(source, flags);
+    run.world.project.onLimit('a regular expression could backtrack for too long, and is not tried');
   } catch {
-    return undefined;
+    // The pattern is invalid, so the linted code throws here.
   }
+  return undefined;
 }

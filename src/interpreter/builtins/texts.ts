@@ -36,7 +36,7 @@ export function callOnConstant(
 ): Value | undefined {
   const length = String(self).length;
   const plain = args.map((arg) => {
-    if (arg.kind === 'regex') return safeRegex(arg.source, arg.flags, length);
+    if (arg.kind === 'regex') return safeRegex(run, arg, length);
     // `match` and `search` compile a text, and padding can be of any length.
     const isTame = arg.kind === 'constant' && !/^(?:match|search|pad)/.test(name);
     return isTame && String(arg.value).length * length < 100 * MAX_TEXT_LENGTH ? arg.value : undefined;
@@ -51,9 +51,9 @@ export function callOnConstant(
   }
 }
 
-export function callOnRegex(run: Run, { source, flags }: Regex, name: string, subject: Value): Value | undefined {
+export function callOnRegex(run: Run, pattern: Regex, name: string, subject: Value): Value | undefined {
   const text = textWithHoles(subject);
-  const regex = name === 'test' || name === 'exec' ? safeRegex(source, flags, text.length) : undefined;
+  const regex = name === 'test' || name === 'exec' ? safeRegex(run, pattern, text.length) : undefined;
   const match = regex?.exec(text);
   // Where part of the text is unknown, only a match is an answer.
   if (!regex || (subject.kind !== 'constant' && (!match || match[0].includes('\0') || text === '\0'))) return undefined;
