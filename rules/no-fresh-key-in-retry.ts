@@ -1,5 +1,5 @@
 import { hoistingFor } from '../src/fixes/hoisting.js';
-import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { repeatFindings } from '../src/findings/repeated-writes.js';
 import { describeKeySource, describeRepeat, keyCure } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { hoistKey } from '../src/fixes/hoist.js';
@@ -18,7 +18,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFindings))) {
       if (kind !== 'fresh key') continue;
       const hoisting = hoistingFor(file, repeat);
       const edit = hoisting && hoistKey(context.sourceCode, node, hoisting);

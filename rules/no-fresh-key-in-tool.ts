@@ -1,4 +1,4 @@
-import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { repeatFindings } from '../src/findings/repeated-writes.js';
 import { describeKeySource, describeRepeat } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 import { takeKeyFromInput } from '../src/fixes/tool-input.js';
@@ -16,7 +16,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFindings))) {
       if (kind !== 'fresh key in tool') continue;
       const fix = takeKeyFromInput(file, context.sourceCode, node, repeat);
       const source = describeKeySource(file, repeat);

@@ -1,4 +1,4 @@
-import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { repeatFindings } from '../src/findings/repeated-writes.js';
 import { failedChecks } from '../src/findings/swallowed-checks.js';
 import { describeRepeat, describeWrite, quote } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
@@ -19,7 +19,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFindings))) {
       if (kind !== 'unknown verdict') continue;
       const edit = stopOnUnknown(context.sourceCode, node, repeat);
       context.report({

@@ -1,4 +1,4 @@
-import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { repeatFindings } from '../src/findings/repeated-writes.js';
 import { describeRepeat, uncheckedCure } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
 
@@ -13,7 +13,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat } of reportable(file.ask(repeatFindings))) {
       if (kind !== 'unchecked') continue;
       context.report({
         node,

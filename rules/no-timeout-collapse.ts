@@ -1,6 +1,6 @@
-import { allCollapses, groundedCollapses } from '../src/findings/collapses.js';
-import { describeCollapse } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
+import { collapses } from '../src/findings/collapses.js';
+import { describeCollapse } from '../src/findings/messages.js';
 import { mendCollapse } from '../src/fixes/handlers.js';
 
 export default createRule({
@@ -22,8 +22,8 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    const { sourceCode, options } = context;
-    for (const collapse of reportable(file.ask(options[0].strict ? allCollapses : groundedCollapses))) {
+    const { sourceCode } = context;
+    for (const collapse of reportable(file.ask(collapses))) {
       const { node, form } = collapse;
       const { branch, cause } = mendCollapse(file, sourceCode, collapse);
       context.report({

@@ -1,6 +1,6 @@
-import { unkeyedToolFaults } from '../src/findings/repeated-writes.js';
-import { describeRepeat, keyOr } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
+import { describeRepeat, keyOr } from '../src/findings/messages.js';
+import { unguardedToolWrites } from '../src/findings/unguarded-tools.js';
 
 export default createRule({
   name: 'no-unguarded-tool-write',
@@ -12,9 +12,9 @@ export default createRule({
         '{{write}} can {{harm}}: a model may call {{repeater}} again after a timeout, and nothing stops the repeat. {{cure}}.{{caveat}}',
     },
   },
+  isStrict: true,
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(unkeyedToolFaults))) {
-      if (kind !== 'unguarded tool') continue;
+    for (const { node, repeat, write } of reportable(file.ask(unguardedToolWrites))) {
       const cure = keyOr(
         write,
         'look for the result of an earlier call before writing',

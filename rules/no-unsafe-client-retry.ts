@@ -1,4 +1,4 @@
-import { repeatFaults } from '../src/findings/repeated-writes.js';
+import { repeatFindings } from '../src/findings/repeated-writes.js';
 import { standingRetries } from '../src/findings/standing-retries.js';
 import { describeRepeat, describeStandingRetry } from '../src/findings/messages.js';
 import { createRule } from '../src/create-rule.js';
@@ -20,7 +20,7 @@ export default createRule({
     },
   },
   check(context, file, reportable) {
-    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFaults))) {
+    for (const { kind, node, repeat, write } of reportable(file.ask(repeatFindings))) {
       if (kind !== 'client') continue;
       const { retry, methods } = repeat.repeater!.client!;
       const method = write.method ?? 'POST';

@@ -1,24 +1,37 @@
+import type { Effect, Event, Trace } from '../interpreter/trace.js';
+import { optionsOf, originsOf } from '../interpreter/values/choices.js';
+import { textsIn } from '../interpreter/values/inspect.js';
+import { Origin, type Place } from '../interpreter/values/types.js';
 import type { Sample } from '../knowledge/failures.js';
-import { contains, isFunction, type Node } from '../program/syntax/nodes.js';
-import type { Effect, Trace } from '../interpreter/trace.js';
-import type { Place } from '../interpreter/values/types.js';
-import type { LintedFile } from '../sites/file.js';
-import { ownFaults, type Fault } from './ownership.js';
-import { isInSite, landing, sharedFrames } from './places.js';
+import { INVITES_RETRY } from '../knowledge/vocabulary.js';
 import { samplesFor } from '../models/samples.js';
-import type { Site } from '../sites/site.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
+import { contains, isFunction, isLoop, type Node } from '../program/syntax/nodes.js';
+import { LintedFile } from '../sites/file.js';
 import { handlerSites } from '../sites/handlers.js';
+import { retrySites } from '../sites/retries.js';
+import { Site } from '../sites/site.js';
 import { isInAnotherTool, toolsIn } from '../sites/tools.js';
-import { hasGround, isConnectionTest, lacksGround } from './grounds.js';
-import { findingIn, handlingOf, isBroughtByFailure, rejects, type Finding, type Handling } from './handlings.js';
+import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
+import { describeConfidence, isReportedAt, mayReach, presetOf } from './confidence.js';
+import { those, type Doubt, type WriteFinding } from './finding.js';
+import { doubtsOf, groundsOf, reachesModel } from './grounds.js';
+import {
+  handlingOf,
+  isBroughtByFailure,
+  plainFailureIn,
+  rejects,
+  type Handling,
+  type PlainFailure,
+} from './handlings.js';
 import { saysUnknown } from './outcomes.js';
-import { repeatFaults } from './repeated-writes.js';
+import { ownFindings } from './ownership.js';
+import { isInSite, landing, sharedFrames } from './places.js';
 
 /** A handler presents a write's ambiguous failure as a plain one. */
-export interface Collapse extends Fault {
+export interface Collapse extends WriteFinding {
   readonly kind: 'collapse';
-  readonly site: Site;
-  readonly form: Finding['form'];
+  readonly form: PlainFailure['form'];
   readonly sample: Sample;
   /** The catch clause or callback, when it is in the site itself. */
   readonly handler: Node | undefined;
@@ -26,11 +39,15 @@ export interface Collapse extends Fault {
   readonly place: Place;
 }
 
-const isKeyed = ({ key, keyIsAddress }: Effect): boolean => key !== undefined && !keyIsAddress;
+/** A key stops the next call from doubling the write, unless each call makes its own. In a tool, a key rule reports that. */
+function isKeyed({ kind }: Site, { key, keyIsAddress }: Effect): boolean {
+  if (key === undefined || keyIsAddress) return false;
+  return kind === 'tool' || !optionsOf(key.value).every(({ origins }) => origins & Origin.Fresh);
+}
 
 interface Handled {
   readonly handling: Handling;
-  readonly finding: Finding;
+  readonly failure: PlainFailure;
 }
 
 /** The handlers that make a plain failure of the write's, innermost first, up to one that looks the result up. */
@@ -42,90 +59,137 @@ function* plainFailuresIn(site: Site, trace: Trace): Generator<Handled, undefine
   for (const [index, caught] of events.entries()) {
     if (caught.kind !== 'caught') continue;
     const handling = handlingOf(caught);
-    const finding = findingIn(handling, events.slice(index + 1), trace, site.kind === 'tool');
-    if (finding === 'looked up') break;
-    if (!finding) continue;
+    const failure = plainFailureIn(site, handling, events.slice(index + 1), trace);
+    if (failure === 'looked up') break;
+    if (!failure) continue;
     // What a retry does between its attempts is the retry's business, unless a helper's result drives it.
     const isRetrys =
-      retry && (finding.form !== 'return' || sharedFrames(finding.spot, retry.place).includes(finding.spot.frame));
+      retry && (failure.form !== 'return' || sharedFrames(failure.spot, retry.place).includes(failure.spot.frame));
     if (!isRetrys && isBroughtByFailure(site, trace.first!, caught, events.slice(0, index)))
-      yield { handling, finding };
+      yield { handling, failure };
   }
 }
 
-/** The part of a trace that lies before the next attempt or, in a tool, before the model has its answer. */
-function aftermathOf(site: Site, whole: Trace): Trace | undefined {
+/** The parts of a trace that lie before the next attempt and after the last or, in a tool, before the model has its answer. */
+function aftermathsOf(site: Site, whole: Trace): Trace[] {
   const { events, repeats } = whole;
-  if (site.kind !== 'tool')
-    return { ...whole, events: events.slice(0, repeats[0]?.time), repeats: repeats.slice(0, 1) };
-  return events.some(({ kind }) => kind === 'result') ? { ...whole, repeats: [] } : undefined;
+  if (site.kind === 'tool') return events.some(({ kind }) => kind === 'result') ? [{ ...whole, repeats: [] }] : [];
+  if (repeats.length === 0) return [whole];
+  return [
+    { ...whole, events: events.slice(0, repeats[0]!.time), repeats: repeats.slice(0, 1) },
+    { ...whole, events: events.slice(repeats.at(-1)!.time), repeats: [] },
+  ];
 }
 
 function collapseAfter(site: Site, write: Effect, sample: Sample): Collapse | undefined {
   const whole = site.after(write, sample, 'once');
   const { first, complete } = whole;
-  const trace = first && complete && !isKeyed(first) && aftermathOf(site, whole);
-  if (!trace) return undefined;
-  const failures = plainFailuresIn(site, trace);
-  const innermost = failures.next().value;
-  if (!innermost || (site.kind === 'tool' && isInAnotherTool(site, innermost.finding.spot))) return undefined;
-  // In a tool that retries, "unknown" may be what one attempt tells the next, and not the answer.
-  if ((site.kind !== 'tool' || whole.repeats.length === 0) && trace.events.some(saysUnknown)) return undefined;
+  if (first?.kind !== 'write' || !complete || isKeyed(site, first)) return undefined;
+  return aftermathsOf(site, whole).reduce<Collapse | undefined>(
+    (found, trace) => found ?? collapseIn(site, trace, sample),
+    undefined,
+  );
+}
 
-  const isHere = ({ finding }: Handled): boolean => isInSite(site, finding.spot);
+/** Whether the last handler on the way out keeps the failure to itself, or its caller drops what it returns. */
+function endsUnheard({ events }: Trace, { handling, failure }: Handled): boolean {
+  const last = events.findLastIndex(({ kind }) => kind === 'caught');
+  if (events[last] === handling.caught)
+    return (
+      failure.form === 'return' &&
+      failure.spot.frame.caller !== undefined &&
+      isDiscarded(failure.spot.frame.caller.node)
+    );
+  const { spot } = handlingOf(events[last]!);
+  const tells = ({ kind, place }: Event): boolean =>
+    spot(place) !== undefined && kind !== 'compare' && kind !== 'escape';
+  return failure.form === 'throw' && !events.slice(last + 1).some(tells);
+}
+
+function collapseIn(site: Site, trace: Trace, sample: Sample): Collapse | undefined {
+  const first = trace.first!;
+  const failures = [...plainFailuresIn(site, trace)];
+  const [innermost] = failures;
+  if (!innermost || (site.kind === 'tool' && isInAnotherTool(site, innermost.failure.spot))) return undefined;
+  // In a tool that retries, "unknown" may be what one attempt tells the next, and not the answer.
+  const isUnknown = trace.events
+    .slice(site.kind === 'tool' ? trace.effects.findLast(({ route }) => route === first.route)!.time : 0)
+    .some(saysUnknown);
+  const { store, event } = innermost.failure;
+  const isStillFailed =
+    (store !== undefined && !saysUnknown(store.event)) ||
+    textsIn(event.values).some((text) => INVITES_RETRY.test(text));
+  if (isUnknown && !isStillFailed) return undefined;
+
+  const isHere = ({ failure }: Handled): boolean => isInSite(site, failure.spot);
   // A tool's own handler is where its answer is mended.
-  const shown = (site.kind === 'tool' && !isHere(innermost) && [...failures].find(isHere)) || innermost;
-  const { handling, finding } = shown;
+  const shown = (site.kind === 'tool' && !isHere(innermost) && failures.find(isHere)) || innermost;
+  const { handling } = shown;
+  const failure = isUnknown && store ? { ...store, store } : shown.failure;
   // Suggestions are written for a `throw`, and inside the handler.
-  const isInHandler = isHere(shown) && !rejects(finding.event) && contains(handling.node, finding.spot.node);
+  const isInHandler = isHere(shown) && !rejects(failure.event) && contains(handling.node, failure.spot.node);
   const helpers = sharedFrames(first.place, innermost.handling.caught.place);
+  const isUnheard =
+    site.kind === 'tool'
+      ? !reachesModel(trace)
+      : failures.every((each) => !each.failure.store && each.failure.form !== 'undo') &&
+        endsUnheard(trace, failures.at(-1)!);
   return {
     kind: 'collapse',
     site,
     write: first,
     sample,
-    form: finding.form,
-    node: isHere(shown) ? finding.spot.node : landing(site, first.place),
+    form: failure.form,
+    node: isHere(shown) ? failure.spot.node : landing(site, first.place),
     handler:
       isInHandler && (handling.node.type === 'CatchClause' || isFunction(handling.node)) ? handling.node : undefined,
-    place: finding.spot,
-    weak: !hasGround(site, trace, handling, finding),
+    place: failure.spot,
+    action: first.action,
+    grounds: groundsOf(site, trace, handling, failure),
+    doubts: [...doubtsOf(site, trace, handling, failure), ...those<Doubt>({ 'no-audience': isUnheard })],
     helpers: helpers.filter(({ fn }) => site.kind !== 'tool' || fn !== site.owner),
   };
 }
 
-function reasonToSpare(file: LintedFile, site: Site, write: Effect): string | undefined {
-  if (isKeyed(write)) return 'it has a key';
-  if (!file.wantsWeak && lacksGround(site, write)) return 'only strict asks about such a write';
-  return isConnectionTest(write) ? 'it is a connection test' : undefined;
+/** The collapse that the narrowest preset reports, over the ways in which the write can fail. */
+function surestCollapse(site: Site, write: Effect): Collapse | undefined {
+  let surest: Collapse | undefined;
+  for (const sample of samplesFor(write).slice(0, 3)) {
+    const collapse = collapseAfter(site, write, sample);
+    if (collapse && (!surest || !isReportedAt(presetOf(surest).preset, presetOf(collapse).preset))) surest = collapse;
+    if (surest && presetOf(surest).preset === 'recommended') break;
+  }
+  return surest;
 }
 
-function faultsAt(file: LintedFile, site: Site): Collapse[] {
+function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | string {
+  const isKnown = !(originsOf(write.payload) & Origin.Closed);
+  if (isKnown && !mayReach(file.level, 'collapse', write.action, ['tool'])) return 'no such write is asked about';
+  const found = surestCollapse(site, write);
+  if (!found) return isKeyed(site, write) ? 'it has a key' : 'no handler makes a plain failure of it';
+  if (!isReportedAt(presetOf(found).preset, file.level)) return found;
+  const check = checkOnNextCall(file, site, write);
+  if (check) return `the look-up \`${check.label}\` stops the next call`;
+  return handlesAlreadyExists(file, site, write) ? 'an already-exists answer is handled' : found;
+}
+
+function findingsAt(file: LintedFile, site: Site): Collapse[] {
   return site.effects('write').flatMap((write) => {
-    const reason = reasonToSpare(file, site, write);
-    let found: Collapse | undefined;
-    for (const sample of reason ? [] : samplesFor(write).slice(0, 3)) {
-      const collapse = collapseAfter(site, write, sample);
-      if (!found || collapse?.weak === false) found = collapse;
-      if (found && !found.weak) break;
-    }
-    file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
-      const outcome = found
-        ? `collapse${found.weak ? ' (strict only)' : ''}`
-        : `cleared: ${reason ?? 'no handler makes a plain failure of it'}`;
-      return `write \`${write.label}\` under a handler: ${outcome}`;
-    });
-    return found ? [found] : [];
+    const verdict = verdictOn(file, site, write);
+    if (site.entry.module === file.module)
+      file.explain(landing(site, write.place), () => {
+        const outcome = typeof verdict === 'string' ? `cleared: ${verdict}` : describeConfidence(verdict);
+        return `write \`${write.label}\` under a handler: ${outcome}`;
+      });
+    return typeof verdict === 'string' ? [] : [verdict];
   });
 }
 
-function collapses(file: LintedFile, needsGround: boolean): Collapse[] {
-  const retries = file
-    .ask(repeatFaults)
-    .flatMap(({ kind, repeat: { site } }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
-  const sites = [...file.ask(toolsIn).map(({ site }) => site), ...handlerSites(file, needsGround), ...retries];
-  return ownFaults(file, [...new Set(sites)], faultsAt);
+export function collapses(file: LintedFile): Collapse[] {
+  const sites = [
+    ...file.ask(toolsIn).map(({ site }) => site),
+    ...handlerSites(file),
+    ...file.ask(retrySites).filter(({ node }) => isLoop(node)),
+  ];
+  return ownFindings(file, [...new Set(sites)], findingsAt);
 }
-
-export const groundedCollapses = (file: LintedFile): Collapse[] => collapses(file, true);
-export const allCollapses = (file: LintedFile): Collapse[] => collapses(file, false);

@@ -1,11 +1,18 @@
-import { contains, type Node } from '../program/syntax/nodes.js';
-import { ancestorsOf } from '../program/syntax/walk.js';
 import type { Effect, Event, Trace } from '../interpreter/trace.js';
-import { textWithHoles } from '../interpreter/values/inspect.js';
+import { stackOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Place, type Value } from '../interpreter/values/types.js';
-import { stackOf } from './places.js';
-import type { Site } from '../sites/site.js';
-import { exitAfter, isUndo } from '../sites/handlers.js';
+import { meaningOfName, nounsOf, undoes } from '../knowledge/actions.js';
+import { NOUNS } from '../knowledge/english.js';
+import { singular, wordsOf } from '../knowledge/words.js';
+import type { CallLike } from '../models/opaque-summary.js';
+import { labelOf } from '../models/rows.js';
+import { mayAct } from '../models/summaries.js';
+import { isAwaited } from '../program/syntax/awaited.js';
+import { contains, rootName, type Node } from '../program/syntax/nodes.js';
+import { exitAfter } from '../program/syntax/repetition.js';
+import { findNode } from '../program/syntax/walk.js';
+import { Site } from '../sites/site.js';
+import { asksForOtherThing, canSee, looksFor, receiverOf } from './checks.js';
 import { carriesFailure, givesBack, isFailureValue, namesTimeout, storesFailure } from './outcomes.js';
 
 /** One handler's part of a trace. */
@@ -19,8 +26,7 @@ export interface Handling {
 export function handlingOf(caught: Event): Handling {
   const callback = caught.values[1]?.kind === 'closure' ? caught.values[1] : undefined;
   const node = callback?.node ?? caught.place.node;
-  const { module } = caught.place.frame;
-  const after = node.type === 'CatchClause' ? exitAfter(ancestorsOf(node).slice(-2)) : undefined;
+  const after = node.type === 'CatchClause' ? exitAfter(node.parent) : undefined;
   const isOwn = ({ frame, node: inner }: Place): boolean =>
     callback ? frame.fn === node : frame === caught.place.frame && (contains(node, inner) || inner === after);
   return { caught, node, spot: (place) => stackOf(place).find(isOwn) };
@@ -43,18 +49,29 @@ export function isBroughtByFailure(site: Site, write: Effect, caught: Event, ear
 }
 
 /** How a handler makes a plain failure of an ambiguous one. */
-export interface Finding {
+export interface PlainFailure {
   readonly form: 'throw' | 'return' | 'undo' | 'store';
   readonly event: Event;
   readonly spot: Place;
+  /** Where it also records the write as failed. */
+  readonly store?: PlainFailure | undefined;
 }
 
 /** `reject(error)` is a promise's way of throwing. */
 export const rejects = ({ kind, name, values }: Event): boolean =>
   kind === 'call' && /^(?:Promise\.)?reject$/.test(name) && values.length > 0;
 
-function exitOf({ caught, spot }: Handling, events: readonly Event[], readByModel: boolean): Finding | undefined {
+/** `response.status(402)` answers a request as a `return` does. */
+const answersWithError = ({ kind, name, values: [status] }: Event): boolean =>
+  kind === 'call' &&
+  /\.(?:status|sendStatus|code)$/.test(name) &&
+  status?.kind === 'constant' &&
+  Number(status.value) >= 400;
+
+function exitOf({ caught, spot }: Handling, events: readonly Event[], readByModel: boolean): PlainFailure | undefined {
   for (const [index, event] of events.entries()) {
+    if (answersWithError(event) && spot(event.place) === event.place)
+      return { form: 'return', event, spot: event.place };
     const from = event.kind === 'throw' || event.kind === 'return' || rejects(event) ? spot(event.place) : undefined;
     if (!from) continue;
     const value = event.values[0]!;
@@ -76,57 +93,68 @@ function exitOf({ caught, spot }: Handling, events: readonly Event[], readByMode
   return undefined;
 }
 
-/** `api.delete('/orders/1')` undoes the write where it happened, which is right whatever became of it. */
-const isRequest = ({ name, values: [address] }: Event): boolean =>
-  name.endsWith('.delete') && address !== undefined && textWithHoles(address).includes('/');
-
-/** So does cancelling a payment's intent. */
-const callsOff = ({ name }: Event): boolean => /cancel\w*Intent$|Intents\.cancel$/.test(name);
-
-/** What is not waited for lives in memory or on a screen, as a menu does, unless the code had put something there. */
-function onlyResets({ name, values, place: { node, frame } }: Event): boolean {
-  if (ancestorsOf(node).at(-1)!.type !== 'ExpressionStatement') return false;
-  if (/(?:^|\.)(?:rollback|revert|undo|restore|refund)\w*$/i.test(name)) return false;
-  if (/(?:^|\.)clear\w*$/.test(name) || values.length === 0) return true;
-  const receiver = name.slice(0, name.lastIndexOf('.') + 1);
-  const before = frame.module.text.slice(frame.fn?.range[0], node.range[0]);
-  return receiver === '' || !before.includes(receiver);
+/** Undoing the write where it happened is right whatever became of it. */
+function compensates({ name, values: [address] }: Event, write: Effect): boolean {
+  if (address && textWithHoles(address).includes('/')) return true;
+  const [undone, made] = [nounsOf(name).at(-1), nounsOf(write.resource).at(-1)];
+  return (
+    receiverOf(labelOf(name)) === receiverOf(write.label) &&
+    receiverOf(name) !== '' &&
+    (undone === undefined || undone === made)
+  );
 }
 
-/** `cancelButton()` among a call's arguments makes a value. The first may be work under way: `track(cancel())`. */
-function isArgument({ place: { node, frame } }: Event): boolean {
-  const parent = ancestorsOf(node).at(-1)!;
-  return parent.type === 'CallExpression' && parent.arguments.slice(1).some((each) => each === node);
+/** Whether the function has used the receiver of a call before it made the write. If not, there is nothing to take back. */
+function followsUse({ place: { node, frame } }: Event, write: Effect): boolean {
+  const made = stackOf(write.place).find((place) => place.frame === frame)?.node;
+  const root = rootName(node);
+  const isUse = (each: Node): boolean =>
+    each.range[1] <= made!.range[0] &&
+    (each.type === 'Identifier' || each.type === 'MemberExpression') &&
+    rootName(each) === root;
+  return !made || findNode(frame.fn?.body ?? frame.module.program!, isUse) !== undefined;
 }
 
-function undoes(event: Event): boolean {
-  if (event.kind !== 'call') return false;
-  const isNamedUndo = isUndo(event.name) && !isRequest(event) && !callsOff(event);
-  return (isNamedUndo && !isArgument(event) && !onlyResets(event)) || givesBack(event);
+function undoesState(event: Event, write: Effect): boolean {
+  const { kind, name, values, place } = event;
+  if (kind !== 'call' || !mayAct(place.node as CallLike)) return false;
+  if (givesBack(event)) return true;
+  const { verb } = meaningOfName(name);
+  const [first] = wordsOf(name.slice(receiverOf(name).length));
+  const isUndo = undoes(verb) || first === 'refund' || (first === 'clear' && isAwaited(place.node));
+  if (!isUndo || wordsOf(name).some((word) => isTidied(singular(word))) || compensates(event, write)) return false;
+  if (receiverOf(name) === '') return verb === 'reverts' || isAwaited(place.node);
+  // What is not waited for lives in memory or on a screen, as a menu does.
+  return verb !== 'reverts' && isAwaited(place.node)
+    ? true
+    : (verb === 'reverts' || values.length > 0) && followsUse(event, write);
 }
 
-export function findingIn(
+/** Clean-up of these is right whatever became of the write. */
+const isTidied = (word: string): boolean => NOUNS.get(word) === 'local' || word === 'file' || word === 'reaction';
+
+export function plainFailureIn(
+  site: Site,
   handling: Handling,
   events: readonly Event[],
   trace: Trace,
-  readByModel: boolean,
-): Finding | 'looked up' | undefined {
-  const own = events.filter((event) => handling.spot(event.place) === event.place);
-  // A helper that is written beside the handler may undo for it.
-  const isNear = ({ place }: Event): boolean => {
-    const from = handling.spot(place);
-    return (
-      from === place || (from !== undefined && from === place.frame.caller && from.frame.module === place.frame.module)
-    );
+): PlainFailure | 'looked up' | undefined {
+  const write = trace.first!;
+  const found = (form: 'undo' | 'store', isIt: (event: Event) => boolean): PlainFailure | undefined => {
+    const event = events.find((each) => handling.spot(each.place) && isIt(each));
+    return event && { form, event, spot: handling.spot(event.place)! };
   };
-  const undo = events.find((event) => undoes(event) && isNear(event));
-  const undoneAt = undo && handling.spot(undo.place);
-  const store = own.find(storesFailure);
-  const isCheck = ({ kind, place }: Effect): boolean => {
-    const from = kind === 'lookup' ? handling.spot(place) : undefined;
-    return from !== undefined && from.node !== undoneAt?.node && from.node !== store?.place.node;
+  const undo = found('undo', (event) => undoesState(event, write));
+  const store = found(
+    'store',
+    (event) => storesFailure(event) && (event.place === handling.spot(event.place) || isAwaited(event.place.node)),
+  );
+  const isCheck = (lookup: Effect): boolean => {
+    const from = lookup.kind === 'lookup' ? handling.spot(lookup.place) : undefined;
+    if (!from || from.node === undo?.spot.node || from.node === store?.spot.node) return false;
+    return (looksFor(lookup, write) || !asksForOtherThing(lookup, write)) && canSee(site, lookup, write);
   };
   if (trace.effects.some(isCheck)) return 'looked up';
-  if (undo) return { form: 'undo', event: undo, spot: undoneAt! };
-  return exitOf(handling, events, readByModel) ?? (store && { form: 'store', event: store, spot: store.place });
+  const failure = undo ?? exitOf(handling, events, site.kind === 'tool') ?? store;
+  return failure && { ...failure, store };
 }

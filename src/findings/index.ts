@@ -1,32 +1,23 @@
 import type { TSESLint } from '@typescript-eslint/utils';
 import { catalogFor } from '../knowledge/catalog.js';
 import { SETTINGS_NAME } from '../knowledge/settings.js';
-import { LintedFile } from '../sites/file.js';
+import { perNode, type Node } from '../program/syntax/nodes.js';
+import { LintedFile, type Preset } from '../sites/file.js';
 
-/** The file that is being linted, from the first rule's `create` until the walk ends. */
-let current: { ast: object; file: LintedFile } | undefined;
+type Context = Readonly<TSESLint.RuleContext<string, readonly unknown[]>>;
 
-/**
- * The listeners of a rule that asks its question when the walk is over. All rules share one analysis, and the first
- * to come gathers the syntax for it.
- */
-export function afterWalk(
-  context: Readonly<TSESLint.RuleContext<string, readonly unknown[]>>,
-  ask: (file: LintedFile) => void,
-): TSESLint.RuleListener {
-  const { sourceCode, settings, physicalFilename, cwd } = context;
-  const isFirst = current?.ast !== sourceCode.ast;
-  if (isFirst) {
-    const module = { path: physicalFilename, text: sourceCode.text, program: sourceCode.ast };
-    current = { ast: sourceCode.ast, file: new LintedFile(module, catalogFor(settings[SETTINGS_NAME]), cwd) };
-  }
-  const { file } = current!;
-  file.wantsWeak ||= (context.options[0] as { strict?: boolean }).strict === true;
-  return {
-    ...(isFirst && file.inventory.listeners()),
-    'Program:exit'() {
-      current = undefined;
-      ask(file);
-    },
-  };
+const analysesOf = perNode((_: Node) => new Map<Preset, LintedFile>());
+
+/** The analysis of the linted file, which all rules that report under one preset share. */
+export function analysisFor({ sourceCode, settings, physicalFilename, cwd }: Context, preset: Preset): LintedFile {
+  const catalog = catalogFor(settings[SETTINGS_NAME]);
+  // The debug output speaks of every finding.
+  const level = catalog.settings.debug ? 'none' : preset;
+  const analyses = analysesOf(sourceCode.ast);
+  const known = analyses.get(level);
+  if (known?.catalog === catalog && known.module.path === physicalFilename) return known;
+  const module = { path: physicalFilename, text: sourceCode.text, program: sourceCode.ast };
+  const file = new LintedFile(module, catalog, cwd, level);
+  analyses.set(level, file);
+  return file;
 }

@@ -1,17 +1,17 @@
+import type { Effect } from '../interpreter/trace.js';
+import { generatedIn, stackOf } from '../interpreter/values/inspect.js';
+import type { Place, Unknown } from '../interpreter/values/types.js';
 import { describeSample } from '../knowledge/failures.js';
 import { describeSlot } from '../knowledge/patterns.js';
 import type { Stake } from '../knowledge/types.js';
-import { textOf } from '../program/source-module.js';
+import { lineOf, textOf } from '../program/source-module.js';
 import { contains, type Node } from '../program/syntax/nodes.js';
-import type { Effect } from '../interpreter/trace.js';
-import { generatedIn } from '../interpreter/values/inspect.js';
-import type { Place } from '../interpreter/values/types.js';
-import type { LintedFile } from '../sites/file.js';
-import { calleeLabel, isInSite, keyPlace, landing, stackOf } from './places.js';
+import { LintedFile } from '../sites/file.js';
+import { Site } from '../sites/site.js';
 import type { Collapse } from './collapses.js';
-import type { StandingRetry } from './standing-retries.js';
+import { calleeLabel, isInSite, keyPlace, landing } from './places.js';
 import type { Repeat } from './repeats.js';
-import type { Site } from '../sites/site.js';
+import type { StandingRetry } from './standing-retries.js';
 
 /** The parts that messages are made of. */
 
@@ -23,6 +23,7 @@ const HARM: Readonly<Record<Stake, string>> = {
   record: 'write twice',
   queue: 'enqueue twice',
   database: 'write twice',
+  usage: 'count twice',
 };
 
 /** Source text on one line, and short. */
@@ -47,8 +48,11 @@ export function describeWrite(file: LintedFile, site: Site, write: Effect): Writ
   return {
     write:
       site.kind === 'client' ? 'A POST through this client' : quote(write.label) + elsewhere(file, site, write.place),
-    harm: site.kind === 'client' ? 'take effect twice' : HARM[write.stake],
-    caveat: write.evidence === 'name' ? ` (${quote(write.label)} is taken for a write by its name alone.)` : '',
+    harm: site.kind === 'client' ? 'take effect twice' : HARM[write.action.stake],
+    caveat:
+      write.action.source === 'name' || write.action.source === 'verb'
+        ? ` (${quote(write.label)} is taken for a write by its name alone.)`
+        : '',
   };
 }
 
@@ -61,14 +65,16 @@ export function repeaterInSite({ site, repeater, first, second }: Repeat): { nam
     return { name: repeater.name, node, place };
   const isSecondCall = node === second.place.node || (!repeater && node === place.node);
   return {
-    name: isSecondCall ? `the call on line ${node.loc?.start.line}` : quote(calleeLabel(node) || 'its wrapper'),
+    name: isSecondCall
+      ? `the call on line ${lineOf(site.entry.module, node)}`
+      : quote(calleeLabel(node) || 'its wrapper'),
     node,
     place,
   };
 }
 
 export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & { repeater: string; failure: string } {
-  const { site, first, sample, repeater } = repeat;
+  const { site, first, sample, repeater, laterStep } = repeat;
   const { name, place } = repeaterInSite(repeat);
   // The report is on a client's option when that is in this file.
   const isInSight =
@@ -76,7 +82,16 @@ export function describeRepeat(file: LintedFile, repeat: Repeat): WriteWords & {
     repeater?.kind === 'job' ||
     (repeater?.kind === 'client' && place.frame.module === file.module);
   const location = isInSight ? '' : elsewhere(file, site, place);
-  return { ...describeWrite(file, site, first), repeater: name + location, failure: describeSample(sample) };
+  return {
+    ...describeWrite(file, site, first),
+    repeater: name + location,
+    failure: laterStep ? describeLaterStep(file, site, laterStep) : describeSample(sample),
+  };
+}
+
+function describeLaterStep(file: LintedFile, site: Site, { text, made }: Unknown): string {
+  const where = elsewhere(file, site, made!) || ` on line ${lineOf(made!.frame.module, made!.node)}`;
+  return text === 'throw' ? `the \`throw\`${where}` : `a failure of ${quote(text!)}${where}`;
 }
 
 /** What makes the key differ: a generator, or the helper that holds it, or else the key's own expression. */

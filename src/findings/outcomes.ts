@@ -1,14 +1,16 @@
-import { UNKNOWN_OUTCOME } from '../knowledge/vocabulary.js';
 import type { Event } from '../interpreter/trace.js';
 import { isNullish, optionsOf, truthOf } from '../interpreter/values/choices.js';
 import { NULL } from '../interpreter/values/create.js';
 import { collect, componentsOf, propertyOf, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import type { Obj, Value } from '../interpreter/values/types.js';
+import { converges, meaningOfName, phraseOf } from '../knowledge/actions.js';
+import { UNKNOWN_OUTCOME } from '../knowledge/vocabulary.js';
+import { wordsOf } from '../knowledge/words.js';
 
 /** What a returned, thrown or stored value says about a write. */
 
 const FAILED = /^(?:failed|failure|error|errored|rejected|declined|unsent|not[_-]?(?:sent|paid))$|[_-]failed$/i;
-const STATUS_FIELD = /^(?:status|state|outcome|result|phase|kind|type)$|Status$/;
+const STATUS_FIELD = /^(?:status|state|outcome|result|phase|kind|type)$|Status$|_status$/;
 const SUCCESS_FLAG = /^(?:ok|success|successful|succeeded|sent|delivered|paid|created)$/;
 const CERTAINTY_FLAG = /^(?:is)?(?:definit(?:e|ive)|certain|conclusive|outcomeKnown)$/i;
 const SETS_FAILED = /^\s*update\b[^;]*\bset\b[^;]*?\b(?:status|state)\W*=\s*'(?:failed|error)'(?=[^;]*\bwhere\b)/i;
@@ -43,7 +45,7 @@ function isStillOpen([name, value]: [string, Value]): boolean {
 
 /** Whether an event says, by a name, a flag or its wording, that the write may have happened. */
 export function saysUnknown({ kind, name, values }: Event): boolean {
-  if (kind === 'compare' || kind === 'escape' || kind === 'caught') return false;
+  if (kind === 'compare' || kind === 'escape' || kind === 'caught' || meaningOfName(name).verb === 'logs') return false;
   const isSet = kind !== 'assign' || truthOf(values[0]!) !== false;
   if (isSet && UNKNOWN_OUTCOME.test(name.slice(name.lastIndexOf('.') + 1))) return true;
   const saysSo = ([field, value]: [string, Value]): boolean =>
@@ -125,10 +127,15 @@ export function givesBack({ values }: Event): boolean {
 export function storesFailure({ kind, name, values }: Event): boolean {
   const last = name.replace(/\.(?:value|current)$/, '').replace(/.*\./, '');
   if (kind === 'assign') return STATUS_FIELD.test(last) && isFailedWord(values[0]!);
-  if (kind !== 'call' || /toast|alert|notif|track|capture|emit|json|send/i.test(name)) return false;
+  if (kind !== 'call') return false;
+  const { verb, words } = phraseOf(last);
+  // Telling someone is not storing.
+  if (verb === 'logs' || verb === 'sends' || verb === 'runs' || last === 'json' || wordsOf(name).includes('toast'))
+    return false;
+  const marksFailed = (text: string): boolean => /^mark/i.test(text) && wordsOf(text).some((word) => FAILED.test(word));
   return (
-    /^mark\w*(?:Fail|Error)/.test(last) ||
-    (/^(?:set|update|mark|finish|finali[sz]e|settle|transition)/.test(last) && values.some(isFailedWord)) ||
+    [last, stringOf(values[0]) ?? ''].some(marksFailed) ||
+    (converges(verb) && !words.includes('error') && values.some(isFailedWord)) ||
     fieldsIn(values).some(isFailedField) ||
     values.some((value) => SETS_FAILED.test(textWithHoles(value)))
   );

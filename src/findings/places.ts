@@ -1,20 +1,14 @@
-import { contains, dottedName, isFunction, type Node } from '../program/syntax/nodes.js';
-import { enclosing, withCasts } from '../program/syntax/functions.js';
-import { labelOf } from '../models/rows.js';
 import type { Effect, Key, Trace } from '../interpreter/trace.js';
 import { optionsOf } from '../interpreter/values/choices.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Frame, type Place } from '../interpreter/values/types.js';
-import type { LintedFile } from '../sites/file.js';
-import type { Site } from '../sites/site.js';
+import { labelOf } from '../models/rows.js';
+import { enclosing, withCasts } from '../program/syntax/functions.js';
+import { contains, dottedName, isFunction, type Node } from '../program/syntax/nodes.js';
+import { LintedFile } from '../sites/file.js';
+import { Site } from '../sites/site.js';
 
 /** Where in the linted file a report lands. */
-
-/** A place and the calls that led to it, innermost first. */
-export function stackOf(start: Place): Place[] {
-  const stack: Place[] = [];
-  for (let place: Place | undefined = start; place; place = place.frame.caller) stack.push(place);
-  return stack;
-}
 
 export function isInSite({ entry, owner }: Site, { node, frame }: Place): boolean {
   return frame.module === entry.module && contains(owner ?? entry.node, node);

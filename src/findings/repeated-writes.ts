@@ -1,68 +1,85 @@
-import { VERDICT, VERDICT_UNKNOWN } from '../knowledge/vocabulary.js';
-import { fieldNamesIn } from '../models/keys.js';
 import { bypasses } from '../interpreter/path.js';
 import type { Effect, Event } from '../interpreter/trace.js';
 import { optionsOf, originsOf } from '../interpreter/values/choices.js';
-import { collect, propertyOf, stringOf } from '../interpreter/values/inspect.js';
-import { Origin } from '../interpreter/values/types.js';
-import { isDoubtfulWrite } from './doubts.js';
-import type { LintedFile } from '../sites/file.js';
-import { ownFaults, type Fault } from './ownership.js';
-import { isInSite, keyLanding, keyPlace, landing, sharedFrames, stackOf, swallowingPlace } from './places.js';
-import {
-  asksForOtherThing,
-  checksBefore,
-  findRepeat,
-  handlesAlreadyExists,
-  keyChanges,
-  looksFor,
-  successLeaves,
-  type Repeat,
-} from './repeats.js';
-import type { Site } from '../sites/site.js';
+import { collect, propertyOf, stackOf, stringOf } from '../interpreter/values/inspect.js';
+import { Origin, type Cell, type Place } from '../interpreter/values/types.js';
+import { converges, meaningOfName, nounsOf } from '../knowledge/actions.js';
+import { NOUNS } from '../knowledge/english.js';
+import { segmentsOf } from '../knowledge/protocols.js';
+import { VERDICT, VERDICT_UNKNOWN } from '../knowledge/vocabulary.js';
+import { wordsOf } from '../knowledge/words.js';
+import { fieldNamesIn, objectsIn } from '../models/keys.js';
+import { functionNamesAround } from '../models/purpose.js';
 import { clientSites } from '../sites/clients.js';
+import { LintedFile } from '../sites/file.js';
 import { jobSites } from '../sites/jobs.js';
 import { retrySites } from '../sites/retries.js';
+import { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
+import { asksForOtherThing, checksBefore, handlesAlreadyExists, looksFor } from './checks.js';
+import { describeConfidence, mayReach } from './confidence.js';
+import { those, type Doubt, type Ground, type WriteFinding } from './finding.js';
 import { repeaterInSite } from './messages.js';
-import { mayDouble } from './doubles.js';
+import { ownFindings } from './ownership.js';
+import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from './places.js';
+import { findRepeat, keyChanges, successLeaves, type Repeat } from './repeats.js';
 
 /** Sorts each write that comes round again into the one rule whose business it is, or clears it. */
 
-export interface RepeatFault extends Fault {
-  readonly kind:
-    'fresh key' | 'fresh key in tool' | 'unchecked' | 'unguarded tool' | 'client' | 'unknown verdict' | 'failed check';
+export interface RepeatFinding extends WriteFinding {
   readonly repeat: Repeat;
   readonly lookup?: Effect;
 }
 
-type Verdict = Pick<RepeatFault, 'kind' | 'node' | 'weak' | 'lookup'> | string;
+/** Why a write is no finding, and what protects it if something does. */
+export interface Clearance {
+  readonly reason: string;
+  readonly protection?: { readonly kind: 'key' | 'reconciler'; readonly place: Place };
+}
+
+type Verdict = Pick<RepeatFinding, 'kind' | 'node' | 'doubts' | 'lookup'> | Clearance;
+
+const byKey = (reason: string, { key, place }: Effect): Clearance => ({
+  reason,
+  protection: { kind: 'key', place: key!.place ?? place },
+});
+
+const byLookup = ({ label, place }: Effect): Clearance => ({
+  reason: `the look-up \`${label}\` can stop the repeat`,
+  protection: { kind: 'reconciler', place },
+});
 
 function judgeKeyed(file: LintedFile, repeat: Repeat): Verdict {
-  const { site, first, second, repeater, doubtful } = repeat;
-  if (!keyChanges(repeat)) return 'its key stays the same';
+  const { site, first, second, repeater } = repeat;
+  if (!keyChanges(repeat)) return byKey('its key stays the same', first);
   const key = second.key!;
   if (key.value.origins & (Origin.Check | Origin.Answer) && !(key.value.origins & Origin.Fresh))
-    return 'its next key comes from the server';
-  if (isSavedBeforeUse(repeat)) return 'its key is saved before it is sent';
-  if (checksBefore(repeat).some((lookup) => looksFor(lookup, first))) return 'a look-up can stop the repeat';
+    return byKey('its next key comes from the server', second);
+  if (isSavedBeforeUse(repeat)) return byKey('its key is saved before it is sent', second);
+  const check = checksBefore(repeat).find((lookup) => looksFor(lookup, first));
+  if (check) return byLookup(check);
   if (repeater?.kind === 'client' && keyPlace(key, second).frame.module !== file.module)
-    return 'the client that renews its key is in another file';
+    return { reason: 'the client that renews its key is in another file' };
   // Between two calls in the source, the second key is the one that is too many.
   const blamed =
     repeater?.kind === 'client' || first.place.node !== second.place.node || !(first.key!.value.origins & Origin.Fresh)
       ? second
       : first;
-  const node = keyLanding(file, site, blamed.key!, blamed);
-  const isOnlyAnId =
-    first.keyIsAddress === true && (repeater?.kind === 'tool' || repeater?.kind === 'job') && !first.keyIsNamed;
-  // A client that puts a key on every request says nothing about this one.
-  const isKeyedInPassing = first.mayBeHarmless === true && !isInSite(site, keyPlace(first.key!, first));
-  const weak = doubtful || isOnlyAnId || isKeyedInPassing;
-  return { kind: repeater?.kind === 'tool' ? 'fresh key in tool' : 'fresh key', node, weak };
+  const isRowId = first.keyIsAddress === true && first.action.stake === 'database' && !first.keyIsNamed;
+  const doubts = those<Doubt>({
+    'key-is-row-id': isRowId && (repeater?.kind === 'tool' || repeater?.kind === 'job'),
+    'rolled-back': isRolledBack(repeat),
+  });
+  return {
+    kind: repeater?.kind === 'tool' ? 'fresh key in tool' : 'fresh key',
+    node: keyLanding(file, site, blamed.key!, blamed),
+    doubts,
+  };
 }
 
-const SAVES = /(?:^|\.)(?:set|save|update|put|upsert|persist|store|remember)\w*$/i;
+/** A job or a tool is run again after a commit too. */
+const isRolledBack = ({ site, first, laterStep }: Repeat): boolean =>
+  first.transaction !== undefined && !laterStep && site.kind === 'code';
 
 /** `stored ?? make()`, where what was made is handed to a store before the write. */
 function isSavedBeforeUse({ second, trace }: Repeat): boolean {
@@ -75,7 +92,7 @@ function isSavedBeforeUse({ second, trace }: Repeat): boolean {
       ({ kind, name, values, place }) =>
         kind === 'call' &&
         place.node !== second.place.node &&
-        SAVES.test(name) &&
+        converges(meaningOfName(name).verb) &&
         !/headers/i.test(name) &&
         collect(values, ({ id }) => made.includes(id)).length > 0,
     );
@@ -95,7 +112,7 @@ function testOfUnknown({ trace, second }: Repeat): Event | undefined {
   return events.findLast(isUnknown) ?? events.findLast(returnsUnknown);
 }
 
-function judgeChecked(file: LintedFile, repeat: Repeat, checks: readonly Effect[], weak: boolean): Verdict {
+function judgeChecked(file: LintedFile, repeat: Repeat, checks: readonly Effect[], doubts: readonly Doubt[]): Verdict {
   const { site, first, sample } = repeat;
   const trace = site.after(first, sample, 'checks fail');
   const failed = trace.effects
@@ -103,23 +120,22 @@ function judgeChecked(file: LintedFile, repeat: Repeat, checks: readonly Effect[
     .find(({ route }) => checks.some((check) => check.route === route));
   const isBlind = ({ path }: Effect): boolean =>
     !(path.always & Origin.Failure) && !(path.sometimes & Origin.Check) && !bypasses(path, failed!.path);
-  if (!failed || !trace.repeats.some(isBlind)) return `the look-up \`${checks[0]!.label}\` can stop the repeat`;
+  if (!failed || !trace.repeats.some(isBlind)) return byLookup(checks[0]!);
   const node = swallowingPlace(file, site, trace, failed);
-  return { kind: 'failed check', node, weak: weak || asksForOtherThing(failed, first), lookup: failed };
+  return { kind: 'failed check', node, doubts, lookup: failed };
 }
 
-function judgeClient(file: LintedFile, { site, first, second, repeater }: Repeat, weak: boolean): Verdict {
+function judgeClient(file: LintedFile, { site, first, second, repeater }: Repeat, doubts: readonly Doubt[]): Verdict {
   const { place, client } = repeater!;
   const replay = client!.retry ? place : second.place;
   const isHere = replay.frame.module === file.module;
-  const isDefault = (site.kind === 'client' || client!.retry?.builtIn === true) && !client!.optedIn;
-  if (isDefault && first.stake === 'queue') return 'the readers of a queue expect repeats';
-  // One option may serve a whole API, so of its users in other files only those that make a second thing count.
-  const counts = isHere || mayDouble(first);
   return {
     kind: 'client',
     node: isHere ? replay.node : landing(site, first.place),
-    weak: weak || isDefault || !counts,
+    doubts: [
+      ...doubts,
+      ...those<Doubt>({ 'default-retry': (site.kind === 'client' || client!.retry?.builtIn) && !client!.optedIn }),
+    ],
   };
 }
 
@@ -129,88 +145,143 @@ const fieldsOf = ({ payload }: Effect): string => fieldNamesIn(payload, 3).join(
 
 /** A handler that gives the same fixed reply as the code before it, or counts in the same row, is no retry. */
 function isSameNotice({ repeater, first, second }: Repeat): boolean {
-  const isFixedReply = first.stake === 'message' && !(originsOf(first.payload) & DATA);
-  const countsOtherwise = first.stake === 'database' && fieldsOf(first) !== fieldsOf(second);
+  const isFixedReply = first.action.stake === 'message' && !(originsOf(first.payload) & DATA);
+  const countsOtherwise = first.action.stake === 'database' && fieldsOf(first) !== fieldsOf(second);
   if (repeater || !(isFixedReply || countsOtherwise)) return false;
   const [before, after] = [stackOf(first.place), stackOf(second.place)];
   const isRecursion = after.length > before.length;
   return !isRecursion && before.at(-1)!.node !== after.at(-1)!.node;
 }
 
+/** Webhooks are delivered at least once by convention, to an address that the receiver has given. */
+function deliversWebhook({ method, resource, place }: Effect): boolean {
+  const isNameless = method !== undefined && segmentsOf(resource).length === 0;
+  return isNameless && functionNamesAround(place).some((name) => wordsOf(name).includes('webhook'));
+}
+
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
-  const { site, first, repeater, doubtful } = repeat;
-  if (handlesAlreadyExists(repeat)) return 'an already-exists answer is handled';
-  const weak = doubtful || isDoubtfulWrite(first) || isSameNotice(repeat);
-  if (repeater?.kind === 'client') return judgeClient(file, repeat, weak);
-  const checks = checksBefore(repeat);
+  const { site, first, repeater } = repeat;
+  const doubts = those<Doubt>({
+    'key-may-be-hidden': first.mayHaveKey,
+    'delivers-webhook': deliversWebhook(first),
+    'fixed-notice': isSameNotice(repeat),
+    'repeater-assumed': repeater?.trusted,
+    'rolled-back': isRolledBack(repeat),
+  });
+  if (repeater?.kind === 'client') return judgeClient(file, repeat, doubts);
+  const guards = checksBefore(repeat);
   const node = landing(site, first.place);
   if (repeater?.kind === 'tool') {
-    const check = checks.find((lookup) => looksFor(lookup, first));
+    const check = guards.find((lookup) => looksFor(lookup, first));
     return check
-      ? `the look-up \`${check.label}\` can stop the repeat`
+      ? byLookup(check)
       : first.mayHaveKey
-        ? 'it may have a key'
-        : { kind: 'unguarded tool', node, weak: false };
+        ? { reason: 'it may have a key' }
+        : { kind: 'unguarded tool', node, doubts: [] };
   }
-  const isLoose = repeater?.kind === 'job' || repeater?.trusted === true;
-  if (checks.length > 0) return judgeChecked(file, repeat, checks, weak || isLoose);
+  const checks = guards.filter(
+    (lookup) => looksFor(lookup, first) || lookup.action.stake === 'database' || !asksForOtherThing(lookup, first),
+  );
+  if (checks.length > 0) return judgeChecked(file, repeat, checks, doubts);
   const test = testOfUnknown(repeat);
   if (test)
     return {
       kind: 'unknown verdict',
       node: isInSite(site, test.place) ? test.place.node : landing(site, test.place),
-      weak,
+      doubts,
     };
-  return { kind: 'unchecked', node, weak: weak || isLoose };
+  return { kind: 'unchecked', node, doubts: [...doubts, ...those<Doubt>({ 'other-subject': guards.length > 0 })] };
 }
 
 function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdict {
-  if (!repeat) return 'no ambiguous failure brings it round again';
+  if (!repeat) return { reason: 'no ambiguous or later failure brings it round again' };
   const { repeater, first } = repeat;
   // A tool or a job is traced for its own repeats. A retry inside it is a site of its own.
   if ((site.kind === 'tool' || site.kind === 'job') && repeater?.kind !== site.kind)
-    return 'a retry inside repeats it first';
+    return { reason: 'a retry inside repeats it first' };
   const verdict = first.key ? judgeKeyed(file, repeat) : judgeUnkeyed(file, repeat);
-  return typeof verdict === 'string' || successLeaves(repeat)
-    ? verdict
-    : 'it comes round after success too, so this is no retry';
+  if ('reason' in verdict) return verdict;
+  if (!successLeaves(repeat)) return { reason: 'it comes round after success too, so this is no retry' };
+  if (!first.key && handlesAlreadyExists(file, site, first))
+    return { reason: 'an already-exists answer is handled', protection: { kind: 'reconciler', place: first.place } };
+  return verdict;
 }
 
-function faultsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boolean): RepeatFault[] {
+/** A balance, a credit or a payment's record in the program's own database. */
+function movesOwnMoney({ action, resource, payload }: Effect): boolean {
+  const isCounted = ([, { value }]: [string, Cell]): boolean => value.kind === 'object';
+  const counters = objectsIn(payload, 3).flatMap(({ props }) => [...props].filter(isCounted).map(([name]) => name));
+  return (
+    action.stake === 'database' &&
+    [resource, ...counters].some((text) => nounsOf(text).some((word) => NOUNS.get(word) === 'money'))
+  );
+}
+
+export function verdictOn(
+  file: LintedFile,
+  site: Site,
+  write: Effect,
+): RepeatFinding | (Clearance & { repeat: Repeat | undefined }) {
+  const repeat = findRepeat(site, write);
+  const verdict = judge(file, site, repeat);
+  if ('reason' in verdict) return { ...verdict, repeat };
+  const { first, second, laterStep, doubts } = repeat!;
+  const grounds = those<Ground>({
+    job: site.kind === 'job',
+    'own-money': movesOwnMoney(first),
+    'unused-key': first.takesKey,
+    'later-failure': laterStep,
+  });
+  const helpers = sharedFrames(first.place, second.place);
+  return {
+    ...verdict,
+    site,
+    repeat: repeat!,
+    write: first,
+    action: first.action,
+    doubts: [...doubts, ...verdict.doubts],
+    grounds,
+    helpers,
+  };
+}
+
+function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boolean): RepeatFinding[] {
   const writes = site.effects('write');
-  if (writes.length === 0) file.explain(site.node, () => 'a possible repeater, with no write in it');
+  const isHere = site.entry.module === file.module;
+  if (writes.length === 0 && isHere) file.explain(site.node, () => 'a possible repeater, with no write in it');
   return writes.filter(isWanted).flatMap((write) => {
-    const repeat = findRepeat(site, write, file.wantsWeak);
-    const verdict = judge(file, site, repeat);
-    file.explain(site.entry.module === file.module ? landing(site, write.place) : undefined, () => {
-      const by = repeat ? `, repeated by ${repeaterInSite(repeat).name}` : '';
-      const outcome =
-        typeof verdict === 'string' ? `cleared: ${verdict}` : `${verdict.kind}${verdict.weak ? ' (strict only)' : ''}`;
-      return `write \`${write.label}\` (evidence: ${write.evidence})${by}: ${outcome}`;
-    });
-    if (typeof verdict === 'string' || !repeat) return [];
-    return [
-      { ...verdict, repeat, write: repeat.first, helpers: sharedFrames(repeat.first.place, repeat.second.place) },
-    ];
+    const verdict = verdictOn(file, site, write);
+    if (isHere)
+      file.explain(landing(site, write.place), () => {
+        const by = verdict.repeat ? `, repeated by ${repeaterInSite(verdict.repeat).name}` : '';
+        const outcome = 'reason' in verdict ? `cleared: ${verdict.reason}` : describeConfidence(verdict);
+        return `write \`${write.label}\` (source: ${write.action.source})${by}: ${outcome}`;
+      });
+    return 'reason' in verdict ? [] : [verdict];
   });
 }
 
-export function repeatFaults(file: LintedFile): RepeatFault[] {
+/** Whether a write, as a survey lists it, can give a finding that is asked for. Its address or key may not be known yet. */
+function isWorthTracing({ level }: LintedFile, { kind }: Site, { key, action, payload }: Effect): boolean {
+  if (kind === 'tool') return key !== undefined;
+  if (kind !== 'job' || key || originsOf(payload) & Origin.Closed) return true;
+  return mayReach(level, 'unchecked', action, ['job']);
+}
+
+export function repeatFindings(file: LintedFile): RepeatFinding[] {
   const sites = [
     ...file.ask(retrySites),
     ...file.ask(clientSites),
     ...file.ask(jobSites),
     ...file.ask(toolsIn).map(({ site }) => site),
   ];
-  const isWanted = ({ kind }: Site, { key, keyIsAddress, keyIsNamed }: Effect): boolean => {
-    if (kind !== 'tool' && kind !== 'job') return true;
-    return key ? file.wantsWeak || !keyIsAddress || keyIsNamed === true : kind === 'job' && file.wantsWeak;
-  };
-  return ownFaults(file, sites, (_, site) => faultsAt(file, site, (write) => isWanted(site, write)));
+  return ownFindings(file, sites, (_, site) => findingsAt(file, site, (write) => isWorthTracing(file, site, write)));
 }
 
-/** The writes of tools that have no key, which only one rule asks about. */
-export function unkeyedToolFaults(file: LintedFile): RepeatFault[] {
+/** The findings about the writes of tools that have no key, which only one rule asks for. */
+export function unkeyedToolFindings(file: LintedFile): RepeatFinding[] {
   const sites = file.ask(toolsIn).map(({ site }) => site);
-  return ownFaults(file, sites, (_, site) => faultsAt(file, site, ({ key }) => !key));
+  return ownFindings(file, sites, (_, site) => findingsAt(file, site, ({ key }) => !key)).filter(
+    ({ kind }) => kind === 'unguarded tool',
+  );
 }

@@ -1,25 +1,25 @@
-import { enclosing, enclosingFunction, functionName } from '../program/syntax/functions.js';
-import { isClass, isFunction, isLoop, type Node } from '../program/syntax/nodes.js';
 import { constructorOf } from '../interpreter/language/classes.js';
 import type { Effect, Key } from '../interpreter/trace.js';
 import { optionsOf } from '../interpreter/values/choices.js';
 import { ABSENT } from '../interpreter/values/create.js';
-import { collect, componentsOf } from '../interpreter/values/inspect.js';
+import { collect, componentsOf, stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Unknown, type Value } from '../interpreter/values/types.js';
-import type { LintedFile } from '../sites/file.js';
-import { onePerPlace, type Fault } from './ownership.js';
-import { isInSite, keyLanding, keyPlace, landing, stackOf } from './places.js';
-import type { Site } from '../sites/site.js';
+import { enclosing, enclosingFunction, functionName } from '../program/syntax/functions.js';
+import { isClass, isFunction, isLoop, rootName, type Node } from '../program/syntax/nodes.js';
 import { clientSites } from '../sites/clients.js';
+import { LintedFile } from '../sites/file.js';
 import { keySites } from '../sites/keys.js';
+import { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
+import type { WriteFinding } from './finding.js';
+import { onePerPlace } from './ownership.js';
+import { isInSite, keyLanding, keyPlace, landing } from './places.js';
 
 type Span = 'constant' | 'module' | 'instance' | 'conversation';
 
 /** One key serves different actions. */
-export interface SharedKey extends Fault {
+export interface SharedKey extends WriteFinding {
   readonly kind: 'shared key';
-  readonly site: Site;
   /** For how long the key stays the same. */
   readonly span: Span | 'loop' | 'calls';
 }
@@ -87,6 +87,9 @@ function mayRenew({ value }: Key): boolean {
   return collect([value], isUnread).length > 0;
 }
 
+/** An API that compares a key's requests refuses it at a second endpoint too. */
+const rootOf = ({ place }: Effect): string => rootName(place.node);
+
 /** After a success, the same key goes out with another payload. */
 function reuseAfterSuccess(site: Site, write: Effect): 'loop' | 'calls' | undefined {
   const { first, effects } = site.after(write);
@@ -98,7 +101,7 @@ function reuseAfterSuccess(site: Site, write: Effect): 'loop' | 'calls' | undefi
     .find(
       (each) =>
         each.kind === 'write' &&
-        each.resource === first.resource &&
+        (each.resource === first.resource || (first.takesKey && each.takesKey && rootOf(each) === rootOf(first))) &&
         each.key?.value.id === first.key!.value.id &&
         differs(each) &&
         !(each.path.sometimes & Origin.Answer),
@@ -106,8 +109,8 @@ function reuseAfterSuccess(site: Site, write: Effect): 'loop' | 'calls' | undefi
   return again && (again.route === first.route ? 'loop' : 'calls');
 }
 
-function faultsAt(file: LintedFile, site: Site): SharedKey[] {
-  return site.effects('write', true).flatMap((write): SharedKey[] => {
+function findingsAt(file: LintedFile, site: Site): SharedKey[] {
+  return site.effects('write', 'keys').flatMap((write): SharedKey[] => {
     const { key } = write;
     if (!key || write.keyIsAddress) return [];
     const varies = write.payload.some(({ origins }) => origins & Origin.Input);
@@ -122,7 +125,7 @@ function faultsAt(file: LintedFile, site: Site): SharedKey[] {
     if (!slot && isElsewhere && span !== 'loop' && span !== 'calls') return [];
     const node = slot ?? (isElsewhere ? landing(site, write.place) : keyLanding(file, site, key, write));
     return [
-      { kind: 'shared key', site, span, write, node, weak: write.stake === 'queue' && span !== 'loop', helpers: [] },
+      { kind: 'shared key', site, span, write, node, action: write.action, doubts: [], grounds: [], helpers: [] },
     ];
   });
 }
@@ -140,8 +143,7 @@ function servesManyActions(fault: SharedKey, all: readonly SharedKey[]): boolean
 }
 
 export function sharedKeys(file: LintedFile): SharedKey[] {
-  if (!file.catalog.mentionsKey(file.module.text)) return [];
   const sites = [...file.ask(toolsIn).map(({ site }) => site), ...file.ask(clientSites), ...keySites(file)];
-  const faults = sites.flatMap((site) => faultsAt(file, site));
+  const faults = sites.flatMap((site) => findingsAt(file, site));
   return onePerPlace(faults.filter((fault) => fault.span !== 'instance' || servesManyActions(fault, faults)));
 }

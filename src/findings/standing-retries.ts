@@ -1,12 +1,4 @@
-import { MOSTLY_REFUSED, type Sample } from '../knowledge/failures.js';
-import { matches } from '../knowledge/patterns.js';
 import type { ClientRetry, StandingRetry as Row } from '../knowledge/types.js';
-import type { CallNode, Node } from '../program/syntax/nodes.js';
-import { callBehind, findRow, type ExternalCall } from '../models/external-call.js';
-import { findNamedKey, objectsIn } from '../models/keys.js';
-import { clientRepeater, configureBySlots, hasUnreadOptions, resends } from '../models/repeaters/client-retries.js';
-import { argumentsFor } from '../models/repeaters/roles.js';
-import { failureOf, samplesOf } from '../models/samples.js';
 import { callValue } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { freezeAll } from '../interpreter/language/freeze.js';
@@ -16,14 +8,22 @@ import { named, native, record, UNDEFINED } from '../interpreter/values/create.j
 import { demandComputed } from '../interpreter/values/demand.js';
 import { collect, componentsOf } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
-import type { LintedFile } from '../sites/file.js';
+import { UNKNOWN_HARM } from '../knowledge/actions.js';
+import { MOSTLY_REFUSED, type Sample } from '../knowledge/failures.js';
+import { matches } from '../knowledge/patterns.js';
+import { callBehind, findRow, type ExternalCall } from '../models/external-call.js';
+import { findNamedKey, objectsIn } from '../models/keys.js';
+import { clientRepeater, configureBySlots, hasUnreadOptions, resends } from '../models/repeaters/client-retries.js';
+import { argumentsFor } from '../models/repeaters/roles.js';
+import { failureOf, samplesOf } from '../models/samples.js';
+import type { CallNode, Node } from '../program/syntax/nodes.js';
+import { LintedFile } from '../sites/file.js';
+import { those, type Doubt, type Finding } from './finding.js';
 
 /** Retries set up once for writes that are made elsewhere: a GraphQL link, default mutations, a global dispatcher. */
-export interface StandingRetry {
-  readonly node: Node;
+export interface StandingRetry extends Finding {
   readonly retry: ClientRetry;
   readonly sample: Sample;
-  readonly weak: boolean;
 }
 
 /** Evaluates a call of a library, with the helpers that make its arguments, and asks a question of it. */
@@ -84,13 +84,20 @@ function standingRetryAt(file: LintedFile, call: ExternalCall): (StandingRetry &
   const verdicts = samplesOf(failures).flatMap((sample) => {
     const { value: error } = failureOf(run, sample, { failures, open: !failures });
     const truth = truthOf(resends(configured, 'POST', sample, { run, pass: 1, error }));
-    return truth === false ? [] : { sample, isCertain: truth && sample !== MOSTLY_REFUSED };
+    return truth === false ? [] : { sample, truth, isCertain: truth && sample !== MOSTLY_REFUSED };
   });
   const verdict = verdicts.find(({ isCertain }) => isCertain) ?? verdicts[0];
   const { place, client } = clientRepeater(run, configured);
   const { node } = place.frame.module === file.module ? place : call.place;
-  const weak = !verdict?.isCertain || (row.retry.builtIn === true && !client!.optedIn);
-  return verdict && { node, row, retry: row.retry, sample: verdict.sample, weak };
+  const doubts = those<Doubt>({
+    'condition-unread': !verdict?.truth,
+    'only-after-503': verdict?.sample === MOSTLY_REFUSED,
+    'default-retry': row.retry.builtIn && !client!.optedIn,
+  });
+  const action = { ...UNKNOWN_HARM, source: 'protocol' } as const;
+  return (
+    verdict && { kind: 'client', node, action, doubts, grounds: [], row, retry: row.retry, sample: verdict.sample }
+  );
 }
 
 export function standingRetries(file: LintedFile): StandingRetry[] {
@@ -110,6 +117,9 @@ export function standingRetries(file: LintedFile): StandingRetry[] {
       const routes = routesTo(file, node, found.row);
       const isSpared = routes.length > 0 && routes.every((route) => route === false);
       if (isSpared || isKeyedByLink(file, found.row)) return [];
-      return { ...found, weak: found.weak || routes.includes(undefined) };
+      return {
+        ...found,
+        doubts: [...found.doubts, ...those<Doubt>({ 'condition-unread': routes.includes(undefined) })],
+      };
     });
 }

@@ -1,23 +1,22 @@
-import { answered, TIMEOUT } from '../knowledge/failures.js';
-import { subjectOfUrl } from '../knowledge/protocols.js';
-import { lastName } from '../program/syntax/nodes.js';
 import type { Effect, Trace } from '../interpreter/trace.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Place } from '../interpreter/values/types.js';
-import { isBarePost, isDoubtfulCall } from './doubts.js';
-import type { LintedFile } from '../sites/file.js';
-import { onePerPlace, ownFaults, type Fault } from './ownership.js';
-import { sharedFrames, stackOf, swallowingPlace } from './places.js';
-import { asksForOtherThing, looksFor, lookupsGuarding } from './repeats.js';
-import type { Site } from '../sites/site.js';
+import { answered, TIMEOUT } from '../knowledge/failures.js';
+import { lastName } from '../program/syntax/nodes.js';
+import { LintedFile } from '../sites/file.js';
 import { lookupSites } from '../sites/lookups.js';
-import { mayDouble } from './doubles.js';
-import { repeatFaults } from './repeated-writes.js';
+import { Site } from '../sites/site.js';
+import { asksForOtherThing, looksFor, lookupsGuarding } from './checks.js';
+import { describeConfidence } from './confidence.js';
+import { those, type Doubt, type WriteFinding } from './finding.js';
 import { handlingOf } from './handlings.js';
+import { onePerPlace, ownFindings } from './ownership.js';
+import { landing, sharedFrames, swallowingPlace } from './places.js';
+import { repeatFindings } from './repeated-writes.js';
 
 /** A look-up guards a write, and its own failure is read as "not found". */
-export interface SwallowedCheck extends Fault {
+export interface SwallowedCheck extends WriteFinding {
   readonly kind: 'failed check';
-  readonly site: Site;
   readonly lookup: Effect;
 }
 
@@ -36,56 +35,62 @@ function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefine
   // A retry may make the look-up again, and go by that answer.
   const isCheckedAgain = (write: Effect): boolean =>
     lookupsGuarding(write, trace, Origin.Check).some(({ place }) => place.node === lookup.place.node);
+  // What the look-up reads is stored once the write is made.
+  const isMarkedAfter = (write: Effect): boolean =>
+    later
+      .slice(later.indexOf(write) + 1)
+      .some(
+        ({ kind, isClaim, payload: [mark] }) =>
+          (kind === 'write' || isClaim) && mark?.kind !== 'object' && mark?.id === lookup.payload[0]?.id,
+      );
   return later.find(
     (each) =>
       each.kind === 'write' &&
       !each.key &&
-      looksFor(lookup, each) &&
+      (looksFor(lookup, each) || isMarkedAfter(each)) &&
       !isCheckedAgain(each) &&
       isGuardedBy(site, each, lookup),
   );
 }
 
 /** A message is mostly fetched in order to answer, forward or edit it, and not to see whether it was sent. */
-function readsOriginal({ place }: Effect, { stake }: Effect): boolean {
+function readsOriginal({ place }: Effect, { action: { stake } }: Effect): boolean {
   const fetchesOne = /^(?:get|fetch|load|read|retrieve)(?:Message|E?[mM]ail)(?:ById)?$/;
   const fetches = ({ node }: Place): boolean => 'callee' in node && fetchesOne.test(lastName(node.callee));
   return stake === 'message' && stackOf(place).some(fetches);
 }
 
-/** A thing of an unknown kind that is looked up first mostly has a name, and a server refuses a second of it. */
-function asksForItsLike(lookup: Effect, write: Effect): boolean {
-  return write.isAnonymous
-    ? lookup.payload[0]?.id === write.payload[0]?.id
-    : mayDouble(write) && subjectOfUrl(lookup.resource) === write.subject;
-}
-
 /** A message that the handler itself sends is a notice of the failure. */
 function isNotice({ events }: Trace, write: Effect): boolean {
   const caught =
-    write.stake === 'message' ? events.slice(0, write.time).findLast(({ kind }) => kind === 'caught') : undefined;
+    write.action.stake === 'message'
+      ? events.slice(0, write.time).findLast(({ kind }) => kind === 'caught')
+      : undefined;
   return caught !== undefined && handlingOf(caught).spot(write.place) !== undefined;
 }
 
-function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
-  return site.effects('lookup').flatMap((lookup): SwallowedCheck[] => {
+function findingsAt(file: LintedFile, site: Site): SwallowedCheck[] {
+  return site.effects('lookup', 'look-ups').flatMap((lookup): SwallowedCheck[] => {
     // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
-    const reached = site.effects('write');
-    if (reached.length > 0 && !reached.some((write) => looksFor(lookup, write) && write.path.sometimes & Origin.Lookup))
-      return [];
+    const reached = site.effects('write', 'look-ups');
+    if (reached.length > 0 && !reached.some((write) => write.path.sometimes & Origin.Lookup)) return [];
     for (const sample of lookup.failures?.answersOverHttp !== false ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
       const trace = site.after(lookup, sample);
       const write = writeAfter(site, lookup, trace);
       if (!write) continue;
-      const weak =
-        (write.path.always & Origin.Failure) !== 0 ||
-        isDoubtfulCall(write) ||
-        (isBarePost(write) && !asksForItsLike(lookup, write)) ||
-        asksForOtherThing(lookup, write) ||
-        write.stake === 'database' ||
-        readsOriginal(lookup, write) ||
-        isNotice(trace, write);
+      const doubts = those<Doubt>({
+        'condition-unread': write.path.always & Origin.Failure,
+        'key-may-be-hidden': write.mayHaveKey,
+        'other-subject':
+          readsOriginal(lookup, write) || (lookup.method && write.method && asksForOtherThing(lookup, write)),
+        'fixed-notice': isNotice(trace, write),
+      });
       const helpers = sharedFrames(trace.first!.place, write.place);
+      file.explain(
+        landing(site, write.place),
+        () =>
+          `write \`${write.label}\` after \`${lookup.label}\`: ${describeConfidence({ kind: 'failed check', action: write.action, doubts, grounds: [] })}`,
+      );
       return [
         {
           kind: 'failed check',
@@ -93,7 +98,9 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
           lookup,
           write,
           node: swallowingPlace(file, site, trace, trace.first!),
-          weak,
+          action: write.action,
+          doubts,
+          grounds: [],
           helpers,
         },
       ];
@@ -105,9 +112,9 @@ function faultsAt(file: LintedFile, site: Site): SwallowedCheck[] {
 /** Those between two attempts, and those with no repeater in sight. */
 export function failedChecks(file: LintedFile): SwallowedCheck[] {
   const inRetries = file
-    .ask(repeatFaults)
-    .flatMap(({ kind, lookup, repeat, ...fault }) =>
-      kind === 'failed check' ? [{ ...fault, kind, lookup: lookup!, site: repeat.site }] : [],
+    .ask(repeatFindings)
+    .flatMap(({ kind, lookup, ...finding }) =>
+      kind === 'failed check' ? [{ ...finding, kind, lookup: lookup! }] : [],
     );
-  return onePerPlace([...inRetries, ...ownFaults(file, lookupSites(file), faultsAt)]);
+  return onePerPlace([...inRetries, ...ownFindings(file, lookupSites(file), findingsAt)]);
 }

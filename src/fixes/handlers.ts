@@ -1,13 +1,13 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import type { Collapse } from '../findings/collapses.js';
-import { stackOf } from '../findings/places.js';
 import type { Event } from '../interpreter/trace.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import type { Place } from '../interpreter/values/types.js';
 import { TIMEOUT } from '../knowledge/failures.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
 import { contains, isFunction, unwrap, type Node } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
-import type { LintedFile } from '../sites/file.js';
+import { LintedFile } from '../sites/file.js';
 import { bindingOf, globalName, isAssigned, isWithin } from './bindings.js';
 import {
   anchorOf,

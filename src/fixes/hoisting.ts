@@ -1,11 +1,11 @@
 import { repeaterInSite } from '../findings/messages.js';
-import { landing, stackOf } from '../findings/places.js';
+import { landing } from '../findings/places.js';
 import { findRepeat, type Repeat } from '../findings/repeats.js';
 import type { Effect } from '../interpreter/trace.js';
-import { generatedIn } from '../interpreter/values/inspect.js';
+import { generatedIn, stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Unknown, type Value } from '../interpreter/values/types.js';
 import { contains, isLoop, type CallNode, type Node } from '../program/syntax/nodes.js';
-import type { LintedFile } from '../sites/file.js';
+import { LintedFile } from '../sites/file.js';
 import { jobSites } from '../sites/jobs.js';
 import { toolsIn } from '../sites/tools.js';
 import { BESIDE_PAYLOAD } from './allowed.js';
@@ -53,7 +53,7 @@ function rolesIn({ site, first }: Repeat): Roles {
   for (let each = first.repeaters; each; each = each.outer)
     if (each.kind === 'wrapper' && !each.trusted) wrappers.add(each.place.node);
   const keyed = site
-    .effects('write', true)
+    .effects('write', 'keys')
     .filter(({ key, keyIsAddress, place }) => key && !keyIsAddress && place.node !== first.place.node);
   const isMadeAnew = (key: Value): boolean =>
     generatedIn(key).some(({ made }) => !made || stackOf(made).some(({ node }) => isWithin(node, site.node)));
@@ -65,7 +65,7 @@ function rolesIn({ site, first }: Repeat): Roles {
 export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefined {
   const repeat = seenFromRetry(file, found);
   if (!repeat) return undefined;
-  const { site, first, second, repeater, doubtful } = repeat;
+  const { site, first, second, repeater } = repeat;
   const [retry, write] = [site.node, first.place.node];
   const isOwnRetry =
     retry.type === 'CallExpression'
@@ -87,7 +87,7 @@ export function hoistingFor(file: LintedFile, found: Repeat): Hoisting | undefin
   const doubts: Doubt[] = [];
   if (first.keyIsAddress) doubts.push('key');
   if (again.length > 0 || !success.complete) doubts.push('once');
-  if (doubtful) doubts.push('declines');
+  if (repeat.doubts.length > 0) doubts.push('declines');
   const generated = generatedIn(first.key!.value).filter(({ id }) => !kept.has(id));
   return { repeat, sight: new Sight(file), retry, write, generated, roles: rolesIn(repeat), doubts };
 }

@@ -1,4 +1,4 @@
-import { stackOf } from '../findings/places.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import type { Place, Unknown } from '../interpreter/values/types.js';
 import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/functions.js';
 import { contains, isLoop, lastName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';

@@ -1,24 +1,23 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { stackOf } from '../findings/places.js';
 import type { Repeat } from '../findings/repeats.js';
-import { generatedIn } from '../interpreter/values/inspect.js';
-import type { LintedFile } from '../sites/file.js';
-import { inputOfTool } from '../sites/tools.js';
+import { generatedIn, stackOf } from '../interpreter/values/inspect.js';
 import { nodesBetween, withCasts } from '../program/syntax/functions.js';
 import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
+import { LintedFile } from '../sites/file.js';
+import { inputOfTool } from '../sites/tools.js';
 import { rootOf } from './bindings.js';
-import { membersIn } from './members.js';
 import {
   continuesLine,
-  isUnderDirective,
   indentOf,
+  isUnderDirective,
   lineEndOf,
   startsLine,
   stringLiteral,
   type Fix,
   type Source,
 } from './layout.js';
+import { membersIn } from './members.js';
 import { freeName, variableOf, type Variable } from './names.js';
 
 /** Suggests making the key part of a tool's input: in its schema, its parameter and its write. */

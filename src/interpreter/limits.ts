@@ -1,15 +1,13 @@
 /** Work is limited by count, not by clock, so that verdicts are the same on every machine. */
 
-export const MAX_STEPS = 30_000;
+export const MAX_STEPS = 100_000;
 export const MAX_NESTING = 500;
-export const MAX_CALL_DEPTH = 20;
-/** How far calls that are handed no function, request or key are followed. One into another file counts twice. */
-export const MAX_DISTANCE = 6;
+export const MAX_CALL_DEPTH = 30;
 /** How often a trace is made again because it needs calls that it left closed. */
 export const MAX_REOPENINGS = 8;
 export const MAX_TEXT_LENGTH = 10_000;
-export const MAX_LIST_LENGTH = 64;
-export const MAX_WRITES_PER_SITE = 24;
+export const MAX_LIST_LENGTH = 256;
+export const MAX_WRITES_PER_SITE = 200;
 
 /** Ends a run. What it recorded until then still holds. */
 export class LimitReached extends Error {}

@@ -1,5 +1,5 @@
-import type { Catalog } from '../knowledge/catalog.js';
-import type { Project } from '../program/project.js';
+import { Catalog } from '../knowledge/catalog.js';
+import { Project } from '../program/project.js';
 import type { Node } from '../program/syntax/nodes.js';
 import { LimitReached, MAX_NESTING, MAX_STEPS } from './limits.js';
 import { assume, assumedTruth, START } from './path.js';
@@ -7,12 +7,46 @@ import { merge, stored, withValue, type Outcome, type State, type Store } from '
 import type { Event, Repeater, Scenario, Trace } from './trace.js';
 import { decidingOrigins, truthOf } from './values/choices.js';
 import { mix, UNDEFINED, unknown } from './values/create.js';
-import { Origin, type Cell, type Place, type Scope, type Value } from './values/types.js';
+import {
+  Origin,
+  type Call,
+  type Cell,
+  type Closure,
+  type Place,
+  type Scope,
+  type Unknown,
+  type Value,
+} from './values/types.js';
+
+/** What the language alone cannot tell. */
+export interface Model {
+  /** Calls or constructs something whose code is not read. */
+  call(callee: Unknown, call: Call): Value;
+  construct(callee: Unknown, call: Call): Value;
+  /** Calls a function of the project, which mostly is to run its body. */
+  enter(callee: Closure, call: Call, runBody: () => Value): Value;
+  /** Whether a call of the project's own code is followed. Its callee is not given while that is an unread import. */
+  opens(call: Call, callee?: Closure): boolean;
+}
 
 export interface World {
+  readonly model: Model;
   readonly project: Project;
   readonly catalog: Catalog;
 }
+
+/** What earlier runs of the same code turned out to need. */
+export interface Needs {
+  /** The calls that must not stay closed. */
+  readonly opened: Set<Node>;
+  /** The values that inputs are taken to have, by their paths. */
+  readonly assumed: Map<string, Value>;
+}
+
+export const needsLike = (basis?: Needs): Needs => ({
+  opened: new Set(basis?.opened),
+  assumed: new Map(basis?.assumed),
+});
 
 /** A branch that left by a jump, and waits for the statement that the jump leads to. */
 export interface Exit extends Outcome {
@@ -31,6 +65,7 @@ export class Run {
     repeats: [],
     events: [],
     raced: false,
+    abortsOnTimer: false,
     readFailure: false,
     returnedFunction: false,
     complete: true,
@@ -48,15 +83,15 @@ export class Run {
   /** The call under test resolved with its error, and nothing has tested for that yet. */
   resolvedWithError = false;
   /** How many calls were awaited that could not be read or told by name. */
-  unreadCalls = 0;
-  /** The expression of the statement that is running, whose value is not used. */
-  statement: Node | undefined;
+  opaqueCalls = 0;
+  /** The call that opened the running database transaction. */
+  transaction: Place | undefined;
   /** A helper whose result is needed is running, so no call stays closed. */
   isEager = false;
-  /** The calls that stayed closed and turned out to be needed. */
-  readonly wanted: Set<Node> = new Set();
+  /** What this run lacked, so that it must be made again. */
+  readonly wanted: Needs = needsLike();
   /** The closed calls that were awaited on the spot. */
-  readonly awaitedCalls: Set<Node> = new Set();
+  readonly closedCalls: Set<Node> = new Set();
 
   #ids = 0;
   #steps = 0;
@@ -66,9 +101,12 @@ export class Run {
   constructor(
     readonly world: World,
     readonly scenario: Scenario,
-    /** The calls that an earlier run of the same code wanted. */
-    readonly opened: ReadonlySet<Node>,
+    readonly needs: Needs,
   ) {}
+
+  assume(path: string, value: Value): void {
+    if (!this.needs.assumed.has(path)) this.wanted.assumed.set(path, value);
+  }
 
   newId(): number {
     return mix(++this.#ids, 0x51ed);

@@ -55,7 +55,7 @@ function narrowed(value: Value, { path }: State): Value {
 }
 
 /** A condition on what the function or its instance was given comes out the same way each time. */
-const isSteady = ({ origins }: Value): boolean => (origins & ~(Origin.Input | Origin.Instance)) === 0;
+const isSteady = ({ origins }: Value): boolean => (origins & ~(Origin.Input | Origin.Instance | Origin.Item)) === 0;
 
 /** Joins branches into one state, in which whatever differs is one of its values on each. */
 export function merge(states: readonly State[], values: readonly Value[]): Outcome {

@@ -1,28 +1,40 @@
+import type { Action, EffectKind } from '../knowledge/actions.js';
 import type { Sample } from '../knowledge/failures.js';
-import type { ClientRetry, Failures, JobEngine, Slot, Stake } from '../knowledge/types.js';
+import type { ClientRetry, Failures, JobEngine, Slot } from '../knowledge/types.js';
 import type { Node } from '../program/syntax/nodes.js';
 import type { Path } from './path.js';
 import type { Place, Value } from './values/types.js';
 
 /** What a run records, and the rules' questions are asked of. */
 
+export type Variant =
+  /** A survey that also works out the keys and addresses of all writes. */
+  | 'keys'
+  /** A survey that also lists the look-ups in helpers. */
+  | 'look-ups'
+  /** All that reaches outside before the call under test is recorded too. */
+  | 'history'
+  /** A tool is not called a second time, and all that its failure leads to is recorded. */
+  | 'once'
+  /** The look-ups made after the call fail as it did. */
+  | 'checks fail'
+  /** The call succeeds, and the sample is the failure of a step after it. */
+  | 'later failure'
+  /** The call succeeds, and no `throw` after it is reached. */
+  | 'no failure';
+
 export interface Scenario {
   /** The route of the write or look-up under test. Without one, the run only lists them. */
   readonly target?: number;
   /** The only calls of the site itself that are of interest. */
   readonly among?: ReadonlySet<Node>;
-  /** The keys and addresses of all writes are needed, not only those of the call under test. */
-  readonly detailed?: boolean;
   /** The calls on that route. */
   readonly via?: ReadonlySet<Node>;
   /** The same calls, by the route of the function that makes each. */
   readonly way?: ReadonlyMap<number, Node>;
   /** How that call fails. Without a sample it succeeds. */
   readonly sample?: Sample;
-  /** The look-ups made after it fail too. */
-  readonly failChecks?: boolean;
-  /** A tool is not called a second time. */
-  readonly once?: boolean;
+  readonly variant?: Variant | undefined;
 }
 
 export interface Key {
@@ -47,18 +59,13 @@ export interface Repeater {
 
 /** What a call does, as far as its arguments and the catalog tell. */
 export interface Description {
-  readonly kind: 'write' | 'lookup';
+  readonly kind: EffectKind;
+  readonly action: Action;
   readonly label: string;
   /** The names and path that say what it acts on. */
   readonly resource: string;
-  /** The GraphQL mutation, or the procedure, that it asks for. */
-  readonly operation?: string | undefined;
-  /** Where it goes by words alone, those that say what it makes: its name, or the end of its path. */
-  readonly subject?: string | undefined;
   /** What it sends, frozen, without the key. */
   readonly payload: readonly Value[];
-  readonly evidence: 'declared' | 'catalog' | 'request' | 'key' | 'name';
-  readonly stake: Stake;
   readonly method?: string;
   readonly key?: Key;
   /** Whether the API takes a key; undefined when that is not known. */
@@ -67,20 +74,14 @@ export interface Description {
   readonly keySlot?: Slot | undefined;
   /** Something that cannot be read may hold a key, or a field may serve as one. */
   readonly mayHaveKey?: boolean;
-  /** It may well only prepare another write, change what exists, or be refused the second time. */
-  readonly mayBeHarmless?: boolean;
+  /** An update that takes something away. */
+  readonly removes?: boolean;
   /** The key is an address or a row's id: the call is a write only while that is fresh. */
   readonly keyIsAddress?: boolean;
   /** The row's id is spelled as an idempotency key. */
   readonly keyIsNamed?: boolean;
   readonly keyIsScoped?: boolean;
   readonly deadline?: 'time' | 'signal' | undefined;
-  /** A request whose path cannot be read. */
-  readonly isAnonymous?: boolean;
-  /** A POST of which neither the address nor the address's name says what it does. */
-  readonly isVague?: boolean;
-  /** The path ends in a noun for something that is made, such as `tickets`. */
-  readonly namesRecord?: boolean;
   /** A look-up that is known to tell whether the write has happened. */
   readonly isClaim?: boolean;
   /** Sending it again is harmless for as long as this stays the same. */
@@ -93,6 +94,10 @@ export interface Effect extends Description {
   readonly place: Place;
   readonly route: number;
   readonly path: Path;
+  /** The call that opened the database transaction which it is part of. */
+  readonly transaction: Place | undefined;
+  /** The item of a list whose method it is. */
+  readonly receiver: number | undefined;
   readonly repeaters: Repeater | undefined;
   /** How many events came before it. */
   readonly time: number;
@@ -124,6 +129,8 @@ export interface Trace {
   readFailure: boolean;
   /** The failure lost a race against a timer. */
   raced: boolean;
+  /** A timer was set to abort a request. */
+  abortsOnTimer: boolean;
   /** The traced expression gave a function, which was then called. */
   returnedFunction: boolean;
   /** False when a limit cut the run short. */

@@ -2,7 +2,7 @@ import type { SourceModule } from '../program/source-module.js';
 import type { Node } from '../program/syntax/nodes.js';
 import { enter } from './language/entry.js';
 import { LimitReached, MAX_REOPENINGS } from './limits.js';
-import { Run, type World } from './run.js';
+import { Run, type Needs, type World } from './run.js';
 import type { Scenario, Trace } from './trace.js';
 import type { Scope } from './values/types.js';
 
@@ -25,23 +25,25 @@ function runOnce<T>(run: Run, { module, node, start }: Entry<T>): T | undefined 
 }
 
 /**
- * Runs an entry, and again for as long as it needs calls that it left closed. Those are added to `opened`.
+ * Runs an entry, and again for as long as it needs calls that it left closed. Those are added to `needs`.
  * There is no result when a limit cuts the run short.
  */
 export function trace<T>(
   world: World,
   entry: Entry<T>,
   scenario: Scenario,
-  opened: Set<Node>,
+  needs: Needs,
 ): { trace: Trace; result: T | undefined } {
   for (let reopenings = 0; ; reopenings++) {
-    const run = new Run(world, scenario, opened);
+    const run = new Run(world, scenario, needs);
     const result = runOnce(run, entry);
-    if (run.wanted.size === 0 || !run.trace.complete) return { trace: run.trace, result };
+    if (run.wanted.opened.size + run.wanted.assumed.size === 0 || !run.trace.complete)
+      return { trace: run.trace, result };
     if (reopenings === MAX_REOPENINGS) {
       world.project.onLimit(`a trace needed helpers more than ${MAX_REOPENINGS} deep`);
       return { trace: { ...run.trace, complete: false }, result };
     }
-    for (const call of run.wanted) opened.add(call);
+    for (const call of run.wanted.opened) needs.opened.add(call);
+    for (const [path, value] of run.wanted.assumed) needs.assumed.set(path, value);
   }
 }

@@ -1,4 +1,8 @@
+import { Project } from '../program/project.js';
+import type { SourceModule } from '../program/source-module.js';
+import { plainSpecifier } from '../program/specifiers.js';
 import { isKeySpelling, normalizeKeyName } from './key-names.js';
+import { databases } from './libraries/databases.js';
 import { LIBRARIES } from './libraries/index.js';
 import { expand, matches, matchesInChain } from './patterns.js';
 import { perText } from './per-text.js';
@@ -57,6 +61,13 @@ export class Catalog {
     );
   }
 
+  /** The file behind an import, or else the name under which the catalog knows it. */
+  locate(project: Project, from: SourceModule, written: string, imported: string): SourceModule | string {
+    const source = plainSpecifier(written);
+    if (this.describes(source, imported)) return source;
+    return packageGenerating(imported) ?? project.import(from, source) ?? project.packageBehind(from, source);
+  }
+
   isTaught(library: Library): boolean {
     return library.packages.length === 0 || library.taughtExport !== undefined;
   }
@@ -70,11 +81,6 @@ export class Catalog {
     const normalized = normalizeKeyName(name);
     return isKeySpelling(normalized) || this.#keyNames.has(normalized);
   }
-
-  /** Whether a text may name a key: a quick test before the syntax is searched. */
-  mentionsKey(text: string): boolean {
-    return this.#keyNames.size > 0 || /idempoten|dedup|paypal-?request|client_?(?:order_?id|RequestToken)/i.test(text);
-  }
 }
 
 export function fits({ builder, match }: CallRow, path: string): boolean {
@@ -86,7 +92,9 @@ const GENERATED = new Map(
 );
 
 /** The package that an export of this name belongs to, wherever in the project it was generated. */
-export const packageGenerating = (name: string): string | undefined => GENERATED.get(name);
+const packageGenerating = (name: string): string | undefined => GENERATED.get(name);
+
+export const isDatabase = (library: Library): boolean => databases.includes(library);
 
 const ROWS_BY_SHAPE = LIBRARIES.flatMap((library) => library.shapes?.map((row) => ({ library, row })) ?? []);
 

@@ -23,6 +23,13 @@ export const answered = (status: number, fields?: Sample['fields']): Sample => (
 export const MOSTLY_REFUSED = answered(503);
 export const SERVER_ERRORS: readonly Sample[] = [answered(500), answered(502), answered(504), MOSTLY_REFUSED];
 
+/** A refusal that no code tests for. */
+export const NAMELESS_REFUSAL = answered(418);
+
+/** An already-exists answer, with the code or the words by which some program knows it. */
+export const conflictWith = (code?: string | number): Sample =>
+  answered(409, code === undefined ? undefined : { code, errno: code, name: code, type: code, message: String(code) });
+
 /** The other common shapes of a timeout and a reset, either of which an unknown library may have. */
 export const OTHER_SHAPES: readonly Sample[] = [
   { kind: 'timeout', fields: { name: 'AbortError', code: 'ECONNABORTED', message: 'This operation was aborted' } },

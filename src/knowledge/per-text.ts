@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 const MAX_ENTRIES = 5000;
 
 /** Remembers the answers about names and patterns, which come up again and again. */
-export function perText<T extends object | boolean>(compute: (text: string) => T): (text: string) => T {
+export function perText<T extends object | boolean | string>(compute: (text: string) => T): (text: string) => T {
   const known = new LRUCache<string, T>({ max: MAX_ENTRIES });
   return (text) => {
     let answer = known.get(text);

@@ -1,31 +1,31 @@
-import { namesNamedThing, namesSending } from './doubles.js';
-import type { Stake } from './types.js';
-import { set, singular, speaksOfSending, speaksOfWriting, stakeOfWords, wordsOf } from './vocabulary.js';
+import { converges, harmOf, meaningfulWords, nounOf, phraseOf, UNKNOWN_HARM, type Harm, type Verb } from './actions.js';
+import { NOUNS, VERBS } from './english.js';
+import { singular, wordsOf } from './words.js';
 
-/** What a URL, an SQL statement or a GraphQL document says about a request. */
+/** What a URL, a request's body, an SQL statement or a GraphQL document says about a request. */
 
 /** Stands in a text for a part that is not known. */
 export const HOLE = '\0';
 
-/** In the plural a verb names a collection, to which a POST adds: `/render` computes, `/renders` starts a job. */
-const HARMLESS_VERBS =
-  set(`search count list get read lookup fetch find filter validate preview estimate render translate embed rerank introspect
-  verify siteverify check convert oauth auth authenticate login logout signin refresh generate predict tokenize speech tts
-  stt analyze analyse classify extract scrape parse detect resolve simulate calculate evaluate describe info health ping
-  retrieve recommend suggest autocomplete match compare pdf ask summarize geocode ocr presign msearch revoke cancel delete
-  remove update upsert set unset unsubscribe subscribe archive ack stop enable disable track capture collect ingest
-  connect disconnect close reset sync ensure pause resume complete finalize activate deactivate mark invalidate purge flush
-  clear lock unlock release renew rename assign unassign join leave watch unwatch enrich crawl scan clean stream challenge
-  download destroy unfurl mask redact test transcribe manage`);
-const HARMLESS_NOUNS =
-  set(`query validation embedding completion conversion token inference moderation transcription status heartbeat screenshot
-  log metric trace telemetry analytic`);
+export type TextEffect = 'write' | 'converges' | 'read';
 
-const isHarmlessWord = (word = ''): boolean => HARMLESS_VERBS.has(word) || HARMLESS_NOUNS.has(singular(word));
+export const KIND_OF_TEXT = { write: 'write', converges: 'update', read: 'lookup' } as const;
 
-const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/api\/(?:chat|generate)$|\/chat$/;
+/** What a request does. A write has no `harm` where nothing names what it makes. */
+export interface Reading {
+  readonly effect: TextEffect;
+  readonly harm?: Harm | undefined;
+}
+
+const READ: Reading = { effect: 'read' };
+const CONVERGES: Reading = { effect: 'converges' };
+
+export const HTTP_METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE)(?: |$)/i;
+
 const MODEL_HOST = /anthropic|openai|generativelanguage|openrouter|ollama|mistral|cohere|groq|perplexity|deepseek/i;
-const READING_HOST = /^https?:\/\/[^/]*(?:search|scrape|captcha|oauth|translat)/i;
+const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/chat$/;
+
+const hostOf = (url: string): string => /^[a-z\0]+:\/\/([^/]*)/i.exec(url)?.[1] ?? '';
 
 /** The path of a URL, without its host and query. */
 export function pathOf(url: string): string {
@@ -35,120 +35,67 @@ export function pathOf(url: string): string {
     .replace(/\0+/g, HOLE);
 }
 
+/** The parts of a path that say something, with a `HOLE` for each id after the first of them. */
 export function segmentsOf(url: string): string[] {
-  return pathOf(url)
-    .replace(/\.json$/, '')
-    .split(/[/:\0]/)
-    .filter((segment) => segment && !/^(?:v\d\w*|api|\d+)$/.test(segment));
+  const segments = pathOf(url)
+    .split(/[/:]/)
+    .flatMap((segment) => {
+      if (segment === HOLE || /^\d+$/.test(segment)) return [HOLE];
+      return meaningfulWords(wordsOf(segment)).length > 0 ? [segment] : [];
+    });
+  const start = segments.findIndex((segment) => segment !== HOLE);
+  return start < 0 ? [] : segments.slice(start);
 }
 
-/** The end of a path, which says what it acts on. `/notes/create` is read as `/create-notes`. */
-export function subjectOfUrl(url: string): string {
-  const [last = '', before = ''] = segmentsOf(url).reverse();
-  return /^(?:create|add|new)$/.test(last) ? `${last} ${before}` : last;
+const onlyAsks = (verb: Verb | undefined): boolean => verb === 'reads' || verb === 'computes';
+
+/** What the name of a mutation, a procedure or the end of a path does. `context` are the words before it. */
+export function readingOfOperation(name: string, context: readonly string[] = []): Reading {
+  const own = phraseOf(name);
+  // A word that is a thing as well as a verb is the thing here: `/orders/1/refund`.
+  const whole = nounOf([...context.slice(-1), ...meaningfulWords(wordsOf(name))]);
+  const isThing = own.words.length === 0 && whole !== undefined && NOUNS.has(singular(wordsOf(name).at(-1) ?? ''));
+  const verb = isThing ? undefined : own.verb;
+  const noun = isThing || !verb ? whole : own.words.length > 0 ? own.noun : nounOf(context);
+  if (onlyAsks(verb) || (noun === 'answer' && verb !== 'sends')) return READ;
+  if (converges(verb)) return CONVERGES;
+  return { effect: 'write', harm: harmOf({ verb, noun: verb === 'logs' ? 'usage' : noun }) };
 }
 
-const lastWordsOf = (url: string): string[] => wordsOf(subjectOfUrl(url));
+/** What a POST does, by its address. */
+export function readingOfPost(url: string): Reading {
+  const host = hostOf(url);
+  if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return READ;
+  const segments = segmentsOf(url);
+  const named = segments.filter((segment) => segment !== HOLE);
+  const wordsIn = (segment = ''): string[] => meaningfulWords(wordsOf(segment));
+  const isHook = (segment: string): boolean => wordsIn(segment).some((word) => word.endsWith('hook'));
+  const hasItem = segments.at(-1) === HOLE;
+  if (
+    isHook(host) ||
+    named.slice(0, hasItem ? undefined : -1).some(isHook) ||
+    (hasItem && nounOf(wordsIn(named.at(-1))) === 'inbox')
+  )
+    return { effect: 'write', harm: harmOf({ verb: 'sends', noun: 'message' }) };
+  const last = named.at(-1);
+  if (last === undefined) return { effect: 'write' };
 
-/** Whether a POST to this URL reads, computes or sets a value, so that a repeat changes nothing more. */
-export function postIsHarmless(url: string): boolean {
-  if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return true;
-  const segments = segmentsOf(url).map((segment) => wordsOf(segment));
-  const last = segments.at(-1) ?? [];
-  if (/^(?:validate|preview)$/.test(segments.at(-2)?.join() ?? '')) return true;
-  if (last.some((word) => /^(?:create|send|add|post)$/.test(word))) return false;
-  if (last[0] === 'capture' && /payment|charge|order|authoriz/i.test(url)) return false;
-  if ([last[0], last.at(-1), last.join('')].some(isHarmlessWord) || READING_HOST.test(url)) return true;
-  const reads = (words: string[], index: number): boolean =>
-    /^(?:search|convert|oauth|query|render|auth)$/.test(words[0]!) ||
-    (words[0] === 'queries' && index < segments.length - 1);
-  return !stakeOfWords(last) && segments.some(reads);
+  const reading = readingOfOperation(last, wordsIn(named.at(-2)));
+  if (reading.effect !== 'write') return reading;
+  // A POST to an item of a collection changes that item.
+  if (hasItem && singular(last) !== last) return CONVERGES;
+  const isUnderQuestion = segments.some((segment, i) => onlyAsks(VERBS.get(segment)) && segments[i + 1] !== HOLE);
+  return isUnderQuestion && reading.harm?.stake !== 'message' && reading.harm?.stake !== 'money' ? READ : reading;
 }
 
-/** What is made only so that a later request can use it. A double is an orphan that nobody sees. */
-const STAGING =
-  /^(?:upload|media|file|attachment|asset|content|blob|image|photo|session|container|ipfs|rate|part|presign)$/;
-/** What is added to a set, or only counted. */
-const MEMBERSHIP =
-  set(`member membership assignee follower follow friend watcher reviewer collaborator participant subscriber
-  role permission reaction like star favorite favourite bookmark pin vote repost retweet tag view association relation
-  dependency transition link assignment child children`);
-/** Where a label is bought, and is no tag. */
-const SHIPPING = /ship|postage|carrier|parcel|courier|freight|order|return/i;
-const TRANSITION = /^(?:retry|promote|publish|approve|reject|accept|decline|confirm|restore|restart|reopen|move)$/;
-/** Anything else that is transferred only changes its owner or its place. */
-const HOLDS_MONEY = /account|wallet|balance|card|fund|pay|bank/i;
-/** LinkedIn answers 422 to a post that it has just had. */
-const REFUSES_SAME_TEXT = /linkedin\.com\/.*(?:posts|shares)$/i;
-/** Collections whose items are posted to, and not updated, by a POST. */
-const INBOXES = /^(?:topics|queues|channels|triggers)$/;
+const PAGING = /^(?:paging|pagination|(?:start_?)?cursor|per_?page|page_?(?:size|token)|max_?results)$/i;
 
-/** Whether a POST that counts as a write may well only prepare another, change what exists, or be refused twice. */
-export function postMayBeHarmless(url: string): boolean {
-  const path = pathOf(url).replace(/\/$/, '');
-  const words = lastWordsOf(url);
-  const last = words.at(-1);
-  if (last === undefined || /hooks?\b/i.test(url) || namesSending(subjectOfUrl(url))) return false;
-  if (REFUSES_SAME_TEXT.test(url)) return true;
-  const isCollection = singular(last) !== last;
-  if (path.endsWith(`/${HOLE}`))
-    return (isCollection || MEMBERSHIP.has(last) || path.slice(1, -1).includes(HOLE)) && !INBOXES.test(last);
-  if (STAGING.test(singular(last)) || MEMBERSHIP.has(singular(last)) || /upload|\/git\//i.test(url)) return true;
-  if (namesNamedThing(subjectOfUrl(url))) return true;
-  if (singular(last) === 'label' && !SHIPPING.test(url)) return true;
-  if (words.length > 1 && words[0] !== 'publish' && TRANSITION.test(words[0]!)) return true;
-  const actsOnItem = /\0\/[^/]*$/.test(path.slice(1));
-  if (last === 'transfer' && actsOnItem && !HOLDS_MONEY.test(url)) return true;
-  if (TRANSITION.test(last)) return actsOnItem || last !== 'publish';
-  return actsOnItem && !isCollection && !words.some(speaksOfWriting);
-}
-
-/** Whether a URL itself says that a POST adds something: it ends in a collection, or speaks of writing. */
-export function urlSpeaksOfAdding(url: string): boolean {
-  const last = lastWordsOf(url);
-  const isCollection = last.slice(-1).some((word) => singular(word) !== word);
-  return isCollection || /hook/i.test(url) || last.some(speaksOfWriting);
-}
-
-export function urlNameSpeaksOfAdding(name: string): boolean {
-  const words = wordsOf(name).filter((word) => !/^(?:url|uri|api|endpoint)$/.test(word));
-  return /hook/i.test(name) || (words[0] !== 'add' && (speaksOfSending(name) || stakeOfWords(words) !== undefined));
-}
-
-/** Whether the name of a variable that holds a URL says that a POST to it is harmless. */
-export function urlNameIsHarmless(name: string): boolean {
-  return wordsOf(name).some((word) => isHarmlessWord(word) && word !== 'get' && word !== 'resolve');
-}
-
-export function stakeOfUrl(url: string): Stake | undefined {
-  return stakeOfWords(lastWordsOf(url));
-}
-
-/** Fields that only the body of a search or a model call has. */
-export function bodyIsHarmless(fields: ReadonlySet<string>): boolean {
-  if (fields.has('model') && ['messages', 'prompt', 'input', 'contents'].some((name) => fields.has(name))) return true;
-  if (fields.has('query') && fields.size === 1) return true;
-  return fields.has('grant_type') || fields.has('max_tokens') || fields.has('refresh_token');
-}
-
-/** `draft_key` in a POST to `/drafts` names the very record, which is then replaced. */
-export function bodyNamesRecord(fields: readonly string[], url: string): boolean {
-  const noun = lastWordsOf(url).map(singular).join(' ');
-  return fields.some((field) => wordsOf(field).join(' ') === `${noun} key`);
-}
-
-/** A body that asks for one page is a search's, wherever it goes. */
-export function asksForPage(fields: readonly string[]): boolean {
-  return fields.some((field) =>
-    /^(?:paging|pagination|(?:start_?)?cursor|per_?page|page_?(?:size|token)|max_?results)$/i.test(field),
-  );
-}
-
-/** The field in which a body names its operation, where one address serves them all. */
-export const OPERATION_FIELD = /^(?:function|method|action|operation|op|cmd|command)$/i;
-
-export function rpcMethodWrites(method: string): boolean {
-  return /send(?!Raw)|create|submit|tools\/call/i.test(method);
+/** Fields that only the body of a search, a model call or a token exchange has. */
+export function bodyOnlyAsks(fields: readonly string[]): boolean {
+  const has = (...names: string[]): boolean => names.some((name) => fields.includes(name));
+  if (has('model') && has('messages', 'prompt', 'input', 'contents')) return true;
+  if (has('query') && fields.length === 1) return true;
+  return has('grant_type', 'max_tokens', 'refresh_token') || fields.some((field) => PAGING.test(field));
 }
 
 /** A payment that names a page for the payer to visit moves no money until they do. */
@@ -156,7 +103,15 @@ export function awaitsPayer(fields: readonly string[]): boolean {
   return fields.some((field) => /^(?:payment_?link|(?:success|cancel|redirect)_?url)$/i.test(field));
 }
 
-export type TextEffect = 'write' | 'converges' | 'read';
+/** The field in which a body names its operation, where one address serves them all. */
+export const OPERATION_FIELD = /^(?:function|method|action|operation|op|cmd|command)$/i;
+
+/** Most procedures read. Sending the same signed bytes again is no repeat. */
+export function readingOfProcedure(method: string): Reading {
+  if (method === 'tools/call') return { effect: 'write', harm: UNKNOWN_HARM };
+  const { verb, words } = phraseOf(method);
+  return (verb === 'makes' || verb === 'sends') && !words.includes('raw') ? readingOfOperation(method) : READ;
+}
 
 export function effectOfSql(text: string): TextEffect | undefined {
   const sql = text.replace(/--[^\n]*|'[^']*'/g, ' ');
@@ -176,10 +131,6 @@ export function insertedColumns(sql: string): string[] {
   return list?.split(',').map((column) => column.replace(/["`\s]/g, '')) ?? [];
 }
 
-const CONVERGING_MUTATION =
-  set(`update set upsert delete remove archive unarchive cancel close reopen login refresh mark
-  edit clear reset regenerate rotate move reorder assign unassign resolve unresolve enable disable`);
-
 const withoutComments = (document: string): string => document.replace(/#[^\n]*/g, ' ');
 
 /** The first field of a GraphQL mutation. */
@@ -187,12 +138,8 @@ export function mutationIn(text: string): string | undefined {
   return /(?:^|[\s\0])mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(withoutComments(text))?.[1];
 }
 
-export function effectOfGraphql(text: string): TextEffect | undefined {
-  if (/^[\s\0]*(?:query\b|subscription\b|\{)/.test(withoutComments(text))) return 'read';
+export function readingOfGraphql(text: string): Reading | undefined {
+  if (/^[\s\0]*(?:query\b|subscription\b|\{)/.test(withoutComments(text))) return READ;
   const field = mutationIn(text);
-  if (field === undefined) return undefined;
-  const words = wordsOf(field);
-  const addsToSet =
-    words.includes('add') && words.some((word) => /^label/.test(word) || MEMBERSHIP.has(singular(word)));
-  return addsToSet || words.some((word) => CONVERGING_MUTATION.has(word)) ? 'converges' : 'write';
+  return field === undefined ? undefined : readingOfOperation(field);
 }

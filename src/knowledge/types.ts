@@ -14,8 +14,11 @@ export type Pattern = string;
  */
 export type Slot = string;
 
-/** What a repeat of the write costs. Queues and the program's own database are weaker evidence. */
-export type Stake = 'money' | 'message' | 'record' | 'queue' | 'database';
+/** What a repeat of the write costs. `database` is the program's own, and `usage` a count of what it did. */
+export type Stake = 'money' | 'message' | 'record' | 'queue' | 'database' | 'usage';
+
+/** What a second one does. It is `harmless` where it is refused, merged or the normal remedy. */
+export type Second = 'piles' | 'harmless' | 'unknown';
 
 export interface Condition {
   /** It holds only when the call fills this slot, or each of several. */
@@ -35,11 +38,8 @@ export interface CallRow extends Condition {
    */
   effect: 'write' | 'keyed' | 'converges' | 'read' | 'claim' | 'harmless' | 'sql' | 'graphql';
   stake?: Stake;
-  /**
-   * What a second one does; without this, it piles up. It is `harmless` where it is refused, merged or the normal
-   * remedy, and `unknown` where servers differ.
-   */
-  second?: 'piles' | 'harmless' | 'unknown';
+  /** Without this, a second one piles up. */
+  second?: Second;
   /** Where the key goes; for a call that converges, its address. Absent when the API takes no key. */
   key?: readonly Slot[] | 'by name';
   /** The row applies only when the object in this slot sets a column to SQL that adds to that column. */

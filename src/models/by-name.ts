@@ -1,53 +1,74 @@
-import { bodyIsHarmless, effectOfGraphql, mutationIn } from '../knowledge/protocols.js';
-import { PREPARATION, soundsHarmless, soundsLikeRead, stakeOfName } from '../knowledge/vocabulary.js';
 import type { Description } from '../interpreter/trace.js';
 import { textWithHoles } from '../interpreter/values/inspect.js';
 import type { Call } from '../interpreter/values/types.js';
-import { findKeyAmongArguments, hasPossibleKey, objectsIn, payloadOf, deadlineIn } from './keys.js';
+import { meaningOfName, undoes, UNKNOWN_HARM, type Action, type EffectKind } from '../knowledge/actions.js';
+import { isDatabase } from '../knowledge/catalog.js';
+import { bodyOnlyAsks, KIND_OF_TEXT, readingOfGraphql } from '../knowledge/protocols.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
+import { boundNames, type Node } from '../program/syntax/nodes.js';
+import type { Tag } from '../program/syntax/tags.js';
+import type { ExternalCall } from './external-call.js';
+import { deadlineIn, fieldNamesIn, findKeyAmongArguments, hasPossibleKey, payloadOf } from './keys.js';
 import { labelOf } from './rows.js';
 
 /** Reads a call that the catalog has no row for. Its arguments are frozen. */
 
-export function describeLookup({ name, args }: Call, isClaim = false): Description {
-  return {
-    kind: 'lookup',
-    label: labelOf(name),
-    resource: name,
-    payload: args,
-    evidence: 'name',
-    stake: 'record',
-    isClaim,
-  };
-}
-
-export function describeWrite(call: Call, evidence: Description['evidence']): Description {
+export function describeCall(
+  call: Call,
+  kind: EffectKind,
+  action: Action,
+  parameters?: readonly string[],
+): Description {
   const { name, args } = call;
-  const key = findKeyAmongArguments(call);
+  const common = { kind, action, label: labelOf(name), resource: name };
+  if (kind !== 'write') return { ...common, payload: args };
+  const key = findKeyAmongArguments(call, parameters);
   return {
-    kind: 'write',
-    label: labelOf(name),
-    resource: name,
-    operation: evidence === 'request' ? mutationIn(textWithHoles(args[0]!)) : undefined,
-    subject: evidence === 'name' ? labelOf(name) : undefined,
+    ...common,
     payload: args.map((arg) => payloadOf(arg, key)),
-    evidence,
-    stake: stakeOfName(name) ?? 'record',
     key,
     mayHaveKey: hasPossibleKey(args),
     deadline: deadlineIn(args),
   };
 }
 
-export function describeByName(call: Call): Description | undefined {
-  const { name, args, awaited } = call;
-  const document = args[0] && effectOfGraphql(textWithHoles(args[0]));
-  if (document === 'write') return describeWrite(call, 'request');
-  const isSentAndForgotten = call.run.statement === call.place.node && stakeOfName(name) && findKeyAmongArguments(call);
-  if (!(awaited || isSentAndForgotten) || document === 'converges') return undefined;
-  if (document === 'read' || soundsLikeRead(name)) {
-    return PREPARATION.test(name.slice(name.lastIndexOf('.') + 1)) ? undefined : describeLookup(call);
-  }
-  if (objectsIn(args, 1).some(({ props }) => bodyIsHarmless(new Set(props.keys())))) return undefined;
-  if (!soundsHarmless(name) && findKeyAmongArguments(call)) return describeWrite(call, 'key');
-  return stakeOfName(name) && args.length > 0 ? describeWrite(call, 'name') : undefined;
+export function describeTagged(call: Call, tag: Tag, tagged: Node | undefined): Description {
+  const signature = tagged?.type === 'TSAbstractMethodDefinition' ? tagged.value : tagged;
+  const parameters =
+    signature && 'params' in signature ? (signature.params as Node[]).map((each) => boundNames(each)[0] ?? '') : [];
+  const action = { stake: meaningOfName(call.name).stake, second: 'piles', source: 'declared' } as const;
+  if (tag === 'reconciler') return { ...describeCall(call, 'lookup', action), isClaim: true };
+  return describeCall(call, tag === 'sideEffect' ? 'write' : 'update', action, parameters);
+}
+
+/** `names` are the callee as it is written, and as it is called where it comes from. */
+export function describeByName(
+  call: ExternalCall,
+  names: readonly string[],
+  isWaitedFor: boolean,
+): Description | undefined {
+  const { args, place } = call;
+  const document = args[0] && readingOfGraphql(textWithHoles(args[0]));
+  if (document)
+    return describeCall(call, KIND_OF_TEXT[document.effect], {
+      ...(document.harm ?? UNKNOWN_HARM),
+      source: 'protocol',
+    });
+
+  const meanings = names.map(meaningOfName);
+  const meaning =
+    meanings.find(({ kind, source }) => kind && source === 'name') ?? meanings.find(({ kind }) => kind) ?? meanings[0]!;
+  const { kind, verb } = meaning;
+  const hasKey = findKeyAmongArguments(call) !== undefined;
+  if (!isWaitedFor && !(isDiscarded(place.node) && kind === 'write' && hasKey)) return undefined;
+  if (kind === 'lookup' || kind === 'update')
+    return {
+      ...describeCall(call, kind, call.libraries.some(isDatabase) ? { ...meaning, stake: 'database' } : meaning),
+      removes: undoes(verb),
+    };
+  if (bodyOnlyAsks(fieldNamesIn(args))) return undefined;
+  // Only a write is given a key.
+  if (hasKey && verb !== 'reads' && verb !== 'computes' && verb !== 'logs')
+    return describeCall(call, 'write', { ...meaning, source: 'protocol' });
+  return kind === 'write' && args.length > 0 ? describeCall(call, kind, meaning) : undefined;
 }

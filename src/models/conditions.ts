@@ -1,9 +1,9 @@
-import { effectOfSql, HOLE } from '../knowledge/protocols.js';
-import type { CallRow, Condition, Slot } from '../knowledge/types.js';
-import { wordsOf } from '../knowledge/vocabulary.js';
 import { truthOf } from '../interpreter/values/choices.js';
 import { componentsOf, propertyOf, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import type { Value } from '../interpreter/values/types.js';
+import { effectOfSql, HOLE } from '../knowledge/protocols.js';
+import type { CallRow, Condition, Slot } from '../knowledge/types.js';
+import { wordsOf } from '../knowledge/words.js';
 import { valuesIn, type ExternalCall } from './external-call.js';
 
 /** The conditions under which a row of the catalog applies to a call. */

@@ -1,32 +1,36 @@
-import { GLOBALS } from '../knowledge/libraries/generators.js';
-import { fetchFailures } from '../knowledge/libraries/http-failures.js';
-import { matches } from '../knowledge/patterns.js';
-import { GENERATOR_NAME, MODEL_PACKAGE, soundsHarmless, soundsInert, stakeOfName } from '../knowledge/vocabulary.js';
-import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { periodOf } from '../interpreter/builtins/clock.js';
-import { callGlobal } from '../interpreter/builtins/globals.js';
-import { describe } from '../interpreter/language/annotations.js';
-import { callKnown, callValue, invoke, unreadResult } from '../interpreter/language/calls.js';
-import { isOutsideSurvey } from '../interpreter/language/closed-calls.js';
+import { describe, isFromLibrary } from '../interpreter/language/annotations.js';
+import { callValue } from '../interpreter/language/calls.js';
 import { freezeAll } from '../interpreter/language/freeze.js';
-import { contextValue } from '../interpreter/language/members.js';
-import { promise, rejection } from '../interpreter/language/promises.js';
+import { contextValue, getMember } from '../interpreter/language/members.js';
+import { awaitValue, promise, rejection, settle } from '../interpreter/language/promises.js';
 import { callOnOpened } from '../interpreter/language/receivers.js';
-import { attachToClient, sendRequest } from './repeaters/clients.js';
-import { sendBySdk } from './repeaters/sdks.js';
-import { callStep, isFreshInStep } from './repeaters/handlers.js';
-import { callPipeline } from './repeaters/pipelines.js';
-import { callUnreadWrapper, callWrapper } from './repeaters/wrappers.js';
 import { isCallable, mapOptions } from '../interpreter/values/choices.js';
-import { bool, derive, named, routeOf, UNDEFINED, unknown } from '../interpreter/values/create.js';
+import { array, bool, derive, named, NULL, routeOf, UNDEFINED, unknown } from '../interpreter/values/create.js';
 import { demandEnvelope, needsDetails } from '../interpreter/values/demand.js';
 import { stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Access, type Call, type Closure, type Unknown, type Value } from '../interpreter/values/types.js';
-import { describeByName, describeLookup, describeWrite } from './by-name.js';
-import { callBehind, externalCall, findRow, isFromLibrary, valuesIn, type ExternalCall } from './external-call.js';
+import { meaningOfName } from '../knowledge/actions.js';
+import { fetchFailures } from '../knowledge/libraries/http-failures.js';
+import { matches } from '../knowledge/patterns.js';
+import { isPlatformCall } from '../knowledge/platform.js';
+import { GENERATOR_NAME, MODEL_PACKAGE } from '../knowledge/vocabulary.js';
+import { wordsOf } from '../knowledge/words.js';
+import { GLOBALS } from '../program/callees.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
+import type { Node } from '../program/syntax/nodes.js';
+import { tagOn, type Tag } from '../program/syntax/tags.js';
+import { describeByName, describeCall, describeTagged } from './by-name.js';
+import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
+import { attachToClient, sendRequest } from './repeaters/clients.js';
+import { callStep, isFreshInStep } from './repeaters/handlers.js';
+import { callPipeline } from './repeaters/pipelines.js';
+import { sendBySdk } from './repeaters/sdks.js';
+import { callUnreadWrapper, callWrapper } from './repeaters/wrappers.js';
 import { findRequest, guessRequest } from './requests.js';
 import { describeByRow, failuresOf, matchAmong, matchByShape, type Match } from './rows.js';
+import { callOnXhr } from './xhr.js';
 
 /** Decides what a call of unread code does. The best evidence is asked first, and names last. */
 
@@ -110,7 +114,7 @@ function callGetter(call: ExternalCall): Value | undefined {
 
 function performRow(callee: Value, call: ExternalCall, match: Match, client = call): Value {
   const description = describeByRow(call, match);
-  if (description?.kind === 'write' && description.stake !== 'database' && needsDetails(call))
+  if (description?.kind === 'write' && description.action.stake !== 'database' && needsDetails(call))
     demandEnvelope(call.run, call.args);
   const circumstances = { failures: failuresOf(call, match.library), open: !match.library.failures };
   return description
@@ -127,12 +131,8 @@ function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
   return match ? performRow(callee, sent, match, call) : resultOf(callee, call);
 }
 
-function performTag(tag: Tag, call: Call): Value {
-  const frozen = { ...call, args: freezeAll(call.run, call.args) };
-  if (tag === 'idempotent') return unreadResult(call);
-  return perform(tag === 'reconciler' ? describeLookup(frozen, true) : describeWrite(frozen, 'declared'), call, {
-    open: true,
-  });
+function performTag(tag: Tag, tagged: Node | undefined, call: Call): Value {
+  return perform(describeTagged({ ...call, args: freezeAll(call.run, call.args) }, tag, tagged), call, { open: true });
 }
 
 function callTaught(callee: Value, call: ExternalCall): Value | undefined {
@@ -141,17 +141,22 @@ function callTaught(callee: Value, call: ExternalCall): Value | undefined {
 }
 
 /** The call of a function of the project that a tag or a setting describes. Its body is then not read. */
-export function callDeclared(callee: Closure, call: Call): Value | undefined {
+function callDeclared(callee: Closure, call: Call): Value | undefined {
   const { module } = callee.scope.frame;
   const tag = tagOn(callee.node, module);
-  if (tag) return performTag(tag, call);
+  if (tag) return performTag(tag, callee.node, call);
   return call.run.world.catalog.isTaughtName(call.name) ? callTaught(callee, externalCall(callee, call)) : undefined;
 }
 
-/** A function whose body led only to code that cannot be read is judged by its own name. */
-export function callByName(call: Call): Value | undefined {
-  if (!call.awaited || call.args.length === 0 || !stakeOfName(call.name)) return undefined;
-  return perform(describeWrite({ ...call, args: freezeAll(call.run, call.args) }, 'name'), call, { open: true });
+export function enterFunction(callee: Closure, call: Call, runBody: () => Value): Value {
+  const { run, name, awaited, args } = call;
+  const before = { effects: run.trace.effects.length, opaqueCalls: run.opaqueCalls };
+  const result = callDeclared(callee, call) ?? runBody();
+  // A body that only leads to unknown code leaves the function's name as the best evidence.
+  const isUntold = run.trace.effects.length === before.effects && run.opaqueCalls > before.opaqueCalls;
+  const meaning = isUntold && awaited && args.length > 0 ? meaningOfName(name) : undefined;
+  if (meaning?.kind !== 'write' || meaning.source !== 'name' || !run.state) return result;
+  return perform(describeCall({ ...call, args: freezeAll(run, args) }, 'write', meaning), call, { open: true });
 }
 
 function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefined {
@@ -170,19 +175,62 @@ function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefine
 }
 
 function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined {
+  if (isPlatformCall(call.source, call.path)) return undefined;
+  const names = [call.name, call.path.replaceAll('()', '')];
   const request = guessRequest(call);
   if (request) return sendRequest(request, callee, call, /fetch/i.test(call.chain.name) ? fetchFailures : undefined);
-  const description = MODEL_PACKAGE.test(call.source ?? '') ? undefined : describeByName(call);
+  const description = MODEL_PACKAGE.test(call.source ?? '')
+    ? undefined
+    : describeByName(call, names, call.awaited || nodeCallbackOf(call) !== undefined);
   if (description?.kind === 'write' && needsDetails(call)) demandEnvelope(call.run, call.args);
   return description && perform(description, call, { open: true }, accessAfter(callee, call));
 }
 
 /** Unread code that is awaited calls the function it is given, once: a transaction, a lock, a span. */
-function callThrough({ run, args, place, awaited }: Call): Value | undefined {
+function callThrough({ run, args, self, place, awaited, chain }: ExternalCall): Value | undefined {
   const callback = awaited ? args.findLast(isCallable) : undefined;
-  return (
-    callback && callValue(run, callback, [named(run, 'tx', Origin.Opaque), named(run, 'given', Origin.Opaque)], place)
+  if (!callback) return undefined;
+  const outer = run.transaction;
+  const opensTransaction = wordsOf(chain.name).at(-1) === 'transaction';
+  const isClient = opensTransaction && self?.kind === 'unknown' && isFromLibrary(run, self);
+  if (opensTransaction) run.transaction ??= place;
+  const result = callValue(
+    run,
+    callback,
+    [isClient ? self : named(run, 'tx', Origin.Opaque), named(run, 'given', Origin.Opaque)],
+    place,
   );
+  run.transaction = outer;
+  return result;
+}
+
+/** The last argument of a call that nobody waits for, if it is a function that takes an error first. */
+function nodeCallbackOf({ args, awaited }: Call): Value | undefined {
+  const last = args.at(-1);
+  const takesError = last?.kind === 'native' || (last?.kind === 'closure' && last.node.params.length > 0);
+  return !awaited && args.length > 1 && takesError ? last : undefined;
+}
+
+/** Hands the outcome of a write or a look-up to its callback. */
+function callBack(call: Call, outcome: Value | undefined): Value | undefined {
+  const { run, place } = call;
+  const callback = outcome && nodeCallbackOf(call);
+  if (!callback) return outcome;
+  const answer = run.attempt(
+    () => array(run, [NULL, awaitValue(run, outcome)]),
+    (error) => array(run, [error]),
+  );
+  if (getMember(run, answer, '0').origins & Origin.Failure)
+    run.note('caught', place, 'callback', () => [getMember(run, answer, '0'), callback]);
+  settle(run, () =>
+    callValue(
+      run,
+      callback,
+      ['0', '1'].map((index) => getMember(run, answer, index)),
+      place,
+    ),
+  );
+  return UNDEFINED;
 }
 
 /** Unread code that is named for a deadline, and is given a promise, ends as that promise does. */
@@ -192,18 +240,14 @@ function awaitWithDeadline({ run, name, args: [pending] }: Call): Value | undefi
   return pending;
 }
 
-/** A method of what a closed call gave needs that call opened, unless the method's name is enough to go by. */
-function needsReceiver(callee: Unknown, call: ExternalCall): boolean {
-  const { run, name, args } = call;
-  if (!(callee.origins & Origin.Closed)) return false;
-  const isCalledForEffect = call.awaited || run.statement === call.place.node || args.some(isCallable);
-  if (!isCalledForEffect || (soundsInert(name) && callee.member !== undefined)) return false;
-  return matchByShape(call, name)?.row.stake !== 'database';
+/** A method of what a closed call gave needs that call opened, if it is called for what it does. */
+function needsReceiver(callee: Unknown, { awaited, place, args }: Call): boolean {
+  return (callee.origins & Origin.Closed) !== 0 && (awaited || isDiscarded(place.node) || args.some(isCallable));
 }
 
 /** Most calls are of this kind: nothing knows them, nobody waits for them, and they are given no work or document. */
 function onlyComputes({ run, libraries, awaited, place, args, chain }: ExternalCall): boolean {
-  const mayAct = awaited || run.statement === place.node || /^(?:pipe|retry)$/.test(chain.name);
+  const mayAct = awaited || isDiscarded(place.node) || /^(?:pipe|retry)$/.test(chain.name);
   if (mayAct || libraries.length > 0 || run.world.catalog.taughtByName.length > 0) return false;
   return args.length > 0 && !args.some(isCallable) && !textWithHoles(args[0]!).includes('mutation');
 }
@@ -229,11 +273,12 @@ function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value |
     callPipeline(call, () => resultOf(callee, call)) ??
     attachToClient(callee, call, live) ??
     sendCommand(callee, call) ??
-    performByCatalog(callee, call) ??
+    callOnXhr(callee, call) ??
+    callBack(call, performByCatalog(callee, call)) ??
     callUnreadWrapper(call) ??
     callThrough(call) ??
     awaitWithDeadline(call) ??
-    performByGuess(callee, call)
+    callBack(call, performByGuess(callee, call))
   );
 }
 
@@ -241,29 +286,18 @@ function callUnread(callee: Unknown, call: ExternalCall, live: Call): Value {
   const { run } = call;
   const result = onlyComputes(call) ? undefined : performUnread(callee, call, live);
   if (result) return result;
-  if (call.awaited && !isFromLibrary(run, callee) && call.source !== GLOBALS && !soundsHarmless(call.name))
-    run.unreadCalls++;
+  const isUntold = !isFromLibrary(run, callee) && call.source !== GLOBALS && !isPlatformCall(call.source, call.path);
+  if (call.awaited && isUntold && meaningOfName(call.name).verb !== 'computes') run.opaqueCalls++;
   run.note('escape', call.place, call.name, () => [...callee.parts, ...live.args]);
   return resultOf(callee, call);
 }
 
-export function callExternal(callee: Unknown, call: Call): Value {
-  const { run } = call;
-  const builtin = callee.access?.source === GLOBALS ? callGlobal(callee.access.path, call) : undefined;
-  if (builtin) return builtin;
-  const { tag, value } = isFromLibrary(run, callee) ? {} : describe(callee, run);
-  if (tag) return performTag(tag, call);
-  if (!value) return callUnread(callee, externalCall(callee, call), call);
-  const self = call.self?.kind === 'unknown' ? describe(call.self, run).value : undefined;
-  run.descend();
-  const follow = call.awaited && isOutsideSurvey(call) ? callKnown : invoke;
-  const result = follow(value, { ...call, self: self ?? call.self });
-  run.ascend();
-  return result;
+export function callOpaque(callee: Unknown, call: Call): Value {
+  const { tag, tagged } = isFromLibrary(call.run, callee) ? {} : describe(callee, call.run);
+  return tag ? performTag(tag, tagged, call) : callUnread(callee, externalCall(callee, call), call);
 }
 
-export function constructExternal(callee: Unknown, live: Call): Value {
-  const builtin = callee.access?.source === GLOBALS ? callGlobal(callee.access.path, live) : undefined;
-  const call = builtin ? undefined : externalCall(callee, live);
-  return builtin ?? (call && (generate(call) ?? callWrapper(call) ?? resultOf(callee, call, true))) ?? UNDEFINED;
+export function constructOpaque(callee: Unknown, live: Call): Value {
+  const call = externalCall(callee, live);
+  return generate(call) ?? callWrapper(call) ?? resultOf(callee, call, true);
 }

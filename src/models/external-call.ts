@@ -1,15 +1,14 @@
-import { appliesToMajor } from '../knowledge/catalog.js';
-import { GLOBALS } from '../knowledge/libraries/generators.js';
-import { expand, matches } from '../knowledge/patterns.js';
-import type { Library, Pattern, Slot, Versioned } from '../knowledge/types.js';
 import { callValue } from '../interpreter/language/calls.js';
 import { freeze, freezeAll } from '../interpreter/language/freeze.js';
 import { awaitValue } from '../interpreter/language/promises.js';
-import type { Run } from '../interpreter/run.js';
+import { Run } from '../interpreter/run.js';
 import { isCallable, isNullish, optionsOf } from '../interpreter/values/choices.js';
 import { array, named } from '../interpreter/values/create.js';
 import { decoded } from '../interpreter/values/inspect.js';
-import type { Call, ChainCall, Place, Unknown, Value } from '../interpreter/values/types.js';
+import type { Call, ChainCall, Place, Value } from '../interpreter/values/types.js';
+import { appliesToMajor } from '../knowledge/catalog.js';
+import { expand, matches } from '../knowledge/patterns.js';
+import type { Library, Pattern, Slot, Versioned } from '../knowledge/types.js';
 
 /** A call of code that is not read, as the catalog sees it. Its arguments are frozen. */
 export interface ExternalCall extends Call {
@@ -64,12 +63,6 @@ export function callBehind(run: Run, value: Value): ExternalCall | undefined {
     chain: calls,
     libraries,
   };
-}
-
-/** Whether the catalog knows what a value is. A global or a handler's argument may be anything. */
-export function isFromLibrary(run: Run, { access }: Unknown): boolean {
-  if (!access || access.givenTo || (access.source === GLOBALS && access.path !== 'fetch')) return false;
-  return run.world.catalog.librariesFor(access.source).length > 0;
 }
 
 export function isInstalled(call: ExternalCall, row: Versioned): boolean {
@@ -142,7 +135,9 @@ function step(run: Run, from: Found, segment: string): Found[] {
     const properties =
       segment === '-1' ? [...owner.props].slice(-1) : [...owner.props].filter(([name]) => wanted(name));
     const found = properties.map(([, { value, place = from.place }]) => ({ value, place }));
-    return found.length > 0 ? found : owner.hidden.map((value) => ({ value, place: from.place, hidden: true }));
+    return found.length > 0 || (owner.shape === 'array' && owner.props.size > 0)
+      ? found
+      : owner.hidden.map((value) => ({ value, place: from.place, hidden: true }));
   });
 }
 

@@ -1,13 +1,13 @@
-import { CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
-import { lastName, staticName } from '../program/syntax/nodes.js';
 import { describe } from '../interpreter/language/annotations.js';
 import { getMember } from '../interpreter/language/members.js';
-import type { Run } from '../interpreter/run.js';
+import { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../interpreter/values/create.js';
-import { decoded, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
+import { collect, decoded, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Call, type Cell, type Obj, type Value } from '../interpreter/values/types.js';
+import { CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
+import { lastName, staticName } from '../program/syntax/nodes.js';
 
 const MAX_DEPTH = 5;
 
@@ -74,11 +74,14 @@ export function findNamedKey(run: Run, values: readonly Value[]): Key | undefine
   return unread.map((each) => findRequiredKey(run, each)).find(Boolean);
 }
 
-/** A property named like a key, or an argument held in a variable of such a name. */
-export function findKeyAmongArguments({ run, args, place }: Call): Key | undefined {
+/** A property named like a key, or an argument whose variable or parameter is. */
+export function findKeyAmongArguments({ run, args, place }: Call, parameters: readonly string[] = []): Key | undefined {
   const written = 'arguments' in place.node ? place.node.arguments : [];
   const index = written.findIndex(
-    (node, i) => run.world.catalog.isKeyName(lastName(node)) && args[i] && canBeKey(args[i]),
+    (node, i) =>
+      [lastName(node), parameters[i] ?? ''].some((name) => run.world.catalog.isKeyName(name)) &&
+      args[i] &&
+      canBeKey(args[i]),
   );
   return (
     findNamedKey(run, args) ??
@@ -149,9 +152,9 @@ export function payloadOf(value: Value, key: Key | undefined, depth = 0): Value 
 }
 
 export function deadlineIn(values: readonly Value[]): Description['deadline'] {
-  const names = objectsIn(values, 2).flatMap(({ props }) =>
-    [...props].flatMap(([name, { value }]) => (isNullish(value) ? [] : [name])),
-  );
-  if (names.some((name) => /^(?:deadline|(?:request|socket)?timeout)/i.test(name))) return 'time';
-  return names.some((name) => /^(?:abort)?signal$/i.test(name)) ? 'signal' : undefined;
+  const fields = objectsIn(values, 2).flatMap(({ props }) => [...props].filter(([, { value }]) => !isNullish(value)));
+  if (fields.some(([name]) => /^(?:deadline|(?:request|socket)?timeout)/i.test(name))) return 'time';
+  const signals = fields.flatMap(([name, { value }]) => (/^(?:abort)?signal$/i.test(name) ? [value] : []));
+  const isTimed = (value: Value): boolean => value.kind === 'unknown' && value.access?.path === 'AbortSignal.timeout()';
+  return collect(signals, isTimed).length > 0 ? 'time' : signals.length > 0 ? 'signal' : undefined;
 }

@@ -1,14 +1,16 @@
 import { promise } from '../interpreter/language/promises.js';
 import { testsOn } from '../interpreter/path.js';
 import type { Description, Effect } from '../interpreter/trace.js';
-import { accessFrom, hash, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
+import { accessFrom, hash, laterStep, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
 import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
+import { mayFailLater } from './later.js';
+import { withPurpose } from './purpose.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
 
-/** How often a write that is sent again under its first key fails again, so that outer retries get their turn. */
-const MAX_KEYED_REPEATS = 6;
+/** How often a repeated write fails again, so that outer retries and handlers get their turn. */
+const MAX_FAILING_REPEATS = 6;
 
 const isProse = (text: string): boolean => /[a-z]{3}/i.test(text);
 
@@ -21,7 +23,7 @@ function isSameCall(first: Effect, second: Effect): boolean {
 /** Whether `second` does again what `first` did: to the same subject, with the same content in some form. */
 function isSameAction(first: Effect, second: Effect): boolean {
   if (first.kind !== second.kind || (first.identity !== undefined && first.identity === second.identity)) return false;
-  if (!isSameCall(first, second)) return false;
+  if (!isSameCall(first, second) || first.receiver !== second.receiver) return false;
   const [before, after] = [atomsIn(first.payload), atomsIn(second.payload)];
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
@@ -47,8 +49,9 @@ function resultOf({ kind, label, payload }: Description, call: Call, access: Acc
   const steady = payload.flatMap((part) => (part.origins & Origin.Fresh ? [...atomsIn([part]).values()] : [part]));
   const id = steady.reduce((sum, part) => mix(sum, part.id), hash(label));
   const given = steady.reduce((bits, part) => bits | part.origins, 0) & (Origin.Input | Origin.Instance);
+  // What an update answers tells whether it was the first, as a look-up does.
   const own = kind === 'write' ? Origin.Answer : Origin.Lookup | (run.watching ? Origin.Check : 0);
-  const lookup = kind === 'lookup' ? routeOf(place) : undefined;
+  const lookup = kind !== 'write' ? routeOf(place) : undefined;
   return unknown(id, given | own, {
     atom: true,
     made: place,
@@ -66,18 +69,23 @@ export function perform(description: Description, call: Call, circumstances: Cir
   const { trace, scenario } = run;
   const succeed = (): Value => {
     const result = resultOf(description, call, access);
-    return description.kind === 'write' && circumstances.failures?.success
+    return description.kind !== 'lookup' && circumstances.failures?.success
       ? promise(run, answerOf(run, result, circumstances))
       : result;
   };
-  const sample = description.kind === 'write' && circumstances.failures?.inProcess ? undefined : scenario.sample;
-  const conclude = (): Value => (sample ? failedCall(run, sample, circumstances) : succeed());
+  const fail = (): Value => failedCall(run, scenario.sample!, circumstances);
+  const cannotTimeOut = description.kind === 'write' && circumstances.failures?.inProcess;
+  const conclude = scenario.sample && scenario.variant !== 'later failure' && !cannotTimeOut ? fail : succeed;
   if (run.detached || !run.state || description.payload.some(asksForDryRun)) return succeed();
 
   if (description.key && needsDetails(call)) demand(run, description.key.value);
   const { path } = run.state;
   const effect = {
     ...description,
+    isClaim: description.isClaim ?? description.kind === 'update',
+    action: description.kind === 'write' ? withPurpose(description.action, call) : description.action,
+    transaction: description.action.stake === 'database' ? run.transaction : undefined,
+    receiver: call.self && call.self.origins & Origin.Item ? call.self.id : undefined,
     place,
     route: routeOf(place),
     path,
@@ -91,16 +99,24 @@ export function perform(description: Description, call: Call, circumstances: Cir
   if (!trace.first) {
     if (effect.route !== scenario.target) return succeed();
     trace.first = effect;
+    if (scenario.variant === 'history') demandTests(run, testsOn(path));
     run.state = { ...run.state, committed: true };
     return conclude();
   }
-  if (effect.kind === 'lookup') return scenario.failChecks ? conclude() : succeed();
-  if (!isSameAction(trace.first, effect)) return succeed();
+  if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
+  if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
+  if (effect.kind !== 'write' || !isSameAction(trace.first, effect)) {
+    // A transaction that fails takes back the write too.
+    const isRolledBack = trace.first.transaction !== undefined && trace.first.transaction === run.transaction;
+    const isLaterStep = effect.action.stake !== 'usage' && !isRolledBack && mayFailLater(run);
+    return isLaterStep ? run.branch(laterStep(run, place, effect.label), fail, succeed) : succeed();
+  }
 
   trace.repeats.push(effect);
   if (path.sometimes & Origin.Closed) demandTests(run, testsOn(path, trace.first.path));
   const keepsKey = effect.key !== undefined && effect.key.value.id === trace.first.key?.value.id;
-  if (keepsKey && scenario.sample && trace.repeats.length < MAX_KEYED_REPEATS) return conclude();
+  if ((keepsKey || scenario.variant === 'once') && conclude === fail && trace.repeats.length < MAX_FAILING_REPEATS)
+    return conclude();
   run.state = undefined;
   return UNDEFINED;
 }

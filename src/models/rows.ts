@@ -1,15 +1,15 @@
-import { fits, shapesFitting } from '../knowledge/catalog.js';
-import { matches } from '../knowledge/patterns.js';
-import { effectOfGraphql, effectOfSql, insertedColumns, mutationIn } from '../knowledge/protocols.js';
-import type { CallRow, Failures, Library } from '../knowledge/types.js';
-import { stakeOfName, wordsOf } from '../knowledge/vocabulary.js';
-import { lastName } from '../program/syntax/nodes.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { optionsOf } from '../interpreter/values/choices.js';
 import { mix } from '../interpreter/values/create.js';
 import { demand, demandComputed } from '../interpreter/values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
+import { harmOf, kindOf, meaningOfName, phraseOf, UNKNOWN_HARM, type Harm } from '../knowledge/actions.js';
+import { fits, isDatabase, shapesFitting } from '../knowledge/catalog.js';
+import { matches } from '../knowledge/patterns.js';
+import { effectOfSql, insertedColumns, readingOfGraphql } from '../knowledge/protocols.js';
+import type { CallRow, Failures, Library } from '../knowledge/types.js';
+import { lastName } from '../program/syntax/nodes.js';
 import { accumulates, holds, isDeclared } from './conditions.js';
 import { callsIn, isInstalled, readSlot, valuesIn, type ExternalCall } from './external-call.js';
 import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
@@ -113,13 +113,15 @@ function keyOf(call: ExternalCall, row: CallRow): Pick<Description, 'key' | 'tak
   };
 }
 
-function effectOf(call: ExternalCall, row: CallRow): CallRow['effect'] {
-  if (row.effect === 'sql') return effectOfSql(textOf(call, row))!;
+/** What a call does, where the row leaves that to the call's text or to the operation that it names. */
+function readingOf(call: ExternalCall, row: CallRow): { effect: CallRow['effect']; harm?: Harm | undefined } {
+  if (row.effect === 'sql')
+    return { effect: effectOfSql(textOf(call, row))!, harm: { stake: 'database', second: 'piles' } };
   if (row.effect === 'graphql')
-    return effectOfGraphql(textOf(call, row)) ?? (call.chain.name === 'query' ? 'read' : 'keyed');
-  if (row.namedBy === undefined) return row.effect;
-  const operation = wordsOf(stringOf(valuesIn(call, [row.namedBy])[0]) ?? '');
-  return stakeOfName(operation.join('_')) ? 'write' : 'keyed';
+    return readingOfGraphql(textOf(call, row)) ?? { effect: call.chain.name === 'query' ? 'read' : 'keyed' };
+  if (row.namedBy === undefined) return { effect: row.effect };
+  const phrase = phraseOf(stringOf(valuesIn(call, [row.namedBy])[0]) ?? '');
+  return { effect: kindOf(phrase) === 'write' ? 'write' : 'keyed', harm: harmOf(phrase) ?? UNKNOWN_HARM };
 }
 
 /** What stays the same for as long as sending the argument again is harmless. */
@@ -134,37 +136,41 @@ function identityOf(call: ExternalCall, { builtBy, marksArgument }: CallRow): nu
 /** Undefined when the call neither writes nor looks anything up. */
 export function describeByRow(call: ExternalCall, match: Match): Description | undefined {
   const { library, row } = match;
-  const effect = effectOf(call, row);
+  const { effect, harm } = readingOf(call, row);
+  const isDeclared = call.run.world.catalog.isTaught(library);
   const args = argumentsOf(call, row);
   const isText = row.effect === 'sql' || row.effect === 'graphql';
   const common = {
     label: labelOf(call.name),
     resource: `${call.name} ${isText ? textOf(call, row) : row.builder ? args.map((arg) => stringOf(arg) ?? '').join(' ') : ''}`,
-    evidence: call.run.world.catalog.isTaught(library) ? 'declared' : 'catalog',
-    stake:
-      row.stake ?? (row.effect === 'sql' ? 'database' : (row.key === 'by name' && stakeOfName(call.name)) || 'record'),
+    action: {
+      stake:
+        row.stake ??
+        harm?.stake ??
+        (isDeclared ? meaningOfName(call.name).stake : isDatabase(library) ? 'database' : 'record'),
+      second: row.second ?? harm?.second ?? (row.effect === 'graphql' ? 'unknown' : 'piles'),
+      source: isDeclared ? 'declared' : 'catalog',
+    },
   } as const;
-  if (effect === 'harmless') return undefined;
+  if (effect === 'harmless') return isDeclared ? { ...common, kind: 'update', payload: args } : undefined;
   if (effect === 'read' || effect === 'claim')
     return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
 
   const keying = keyOf(call, row);
-  const isAddress = effect === 'converges' || common.stake === 'database';
+  const isAddress = effect === 'converges' || common.action.stake === 'database';
   if (keying.key) (isAddress ? demandComputed : demand)(call.run, keying.key.value);
-  if (effect === 'keyed' && !keying.key) return undefined;
-  if (effect === 'converges' && !((keying.key?.value.origins ?? 0) & Origin.Fresh)) return undefined;
+  const hasNewAddress = ((keying.key?.value.origins ?? 0) & Origin.Fresh) !== 0;
+  if (effect === 'keyed' ? !keying.key : effect === 'converges' && !hasNewAddress)
+    return { ...common, kind: 'update', payload: args };
   return {
     ...common,
     ...keying,
     kind: 'write',
-    label: common.stake === 'database' ? labelOfDatabaseWrite(call, match) : common.label,
-    operation: row.effect === 'graphql' ? mutationIn(textOf(call, row)) : undefined,
-    subject: row.second === 'unknown' ? common.label : undefined,
+    label: common.action.stake === 'database' ? labelOfDatabaseWrite(call, match) : common.label,
     payload: args.map((arg) => payloadOf(arg, keying.key)),
     keyIsAddress: isAddress,
     keyIsNamed: findNamedKey(call.run, args) !== undefined,
     keyIsScoped: row.keyIsScoped,
-    mayBeHarmless: row.second === 'harmless',
     identity: identityOf(call, row),
     deadline: deadlineIn(callsIn(call.chain).flatMap((each) => each.args)),
   };

@@ -1,7 +1,3 @@
-import { LIBRARIES } from '../knowledge/libraries/index.js';
-import { statementsOf } from '../program/syntax/declarations.js';
-import { enclosing, enclosingFunction, withCasts } from '../program/syntax/functions.js';
-import { boundNames, dottedName, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { callValue, invoke } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { getMember } from '../interpreter/language/members.js';
@@ -10,9 +6,13 @@ import { execute } from '../interpreter/language/statements.js';
 import { isCallable } from '../interpreter/values/choices.js';
 import { constant, named, placeOf, record } from '../interpreter/values/create.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
-import { resolveIn, type LintedFile } from './file.js';
-import { Site } from './site.js';
+import { LIBRARIES } from '../knowledge/libraries/index.js';
+import { importSourceOf, statementsOf } from '../program/syntax/declarations.js';
+import { enclosing, enclosingFunction, withCasts } from '../program/syntax/functions.js';
+import { boundNames, dottedName, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { LintedFile, resolveIn } from './file.js';
 import { librariesOf } from './forms.js';
+import { Site } from './site.js';
 
 /** HTTP clients that leave the file. Their callers are out of sight, so a POST is made up for them. */
 
@@ -39,7 +39,7 @@ function escapingClient(file: LintedFile, call: CallNode): Node | undefined {
   const [first] = call.arguments;
   if (first && libraries.some(({ clientRetries }) => clientRetries?.some(({ attachedBy }) => attachedBy))) {
     const isGiven = enclosingFunction(call)?.params.some((each) => boundNames(each).includes(lastName(first)));
-    const isImported = file.inventory.importSourceOf(lastName(first)) !== undefined;
+    const isImported = importSourceOf(lastName(first), first) !== undefined;
     return isGiven || isImported || leaves(file, call, lastName(first)) ? first : undefined;
   }
   const method = call.callee.type === 'Identifier' ? 'default' : lastName(call.callee);
@@ -116,17 +116,6 @@ function declaredWriteSites(file: LintedFile): Site[] {
   );
 }
 
-/** The calls that are made on a client that may resend, or that hand one on. */
-function resendingCallSites(file: LintedFile): Site[] {
-  if (file.callsInto(({ clientRetries }) => clientRetries).length === 0) return [];
-  const isClient = (node: Node): boolean =>
-    !node.type.endsWith('Literal') &&
-    librariesOf(file, file.resolve(node)).some(({ clientRetries, http }) => clientRetries ?? http?.interceptors);
-  return file.inventory.awaitedCalls
-    .filter((call) => call.type === 'CallExpression' && [call.callee, ...call.arguments].some(isClient))
-    .map((call) => file.sites.at(call));
-}
-
 export function clientSites(file: LintedFile): Site[] {
-  return [...escapingClientSites(file), ...declaredWriteSites(file), ...resendingCallSites(file)];
+  return [...escapingClientSites(file), ...declaredWriteSites(file)];
 }

@@ -1,19 +1,19 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { RETRY_WRAPPER } from '../knowledge/vocabulary.js';
-import { dottedName, type FunctionNode } from '../program/syntax/nodes.js';
-import { callBehind, externalCall } from '../models/external-call.js';
 import { callValue } from '../interpreter/language/calls.js';
 import { getMember } from '../interpreter/language/members.js';
 import { parametersOf, unknownArgument } from '../interpreter/language/patterns.js';
 import { awaitValue } from '../interpreter/language/promises.js';
 import { selfScope } from '../interpreter/language/scopes.js';
-import { guessPolicy, policyFor, retry, soundsLikeRetryWrapper } from '../models/repeaters/wrappers.js';
 import { isCallable } from '../interpreter/values/choices.js';
 import { closure, constant, placeOf, record } from '../interpreter/values/create.js';
 import type { Scope, Value } from '../interpreter/values/types.js';
-import { resolveIn, type LintedFile } from './file.js';
+import { May, WRITES } from '../models/abilities.js';
+import { callBehind, externalCall } from '../models/external-call.js';
+import { guessPolicy, policyFor, retry, soundsLikeRetryWrapper } from '../models/repeaters/wrappers.js';
+import { dottedName, isFunction, type FunctionNode } from '../program/syntax/nodes.js';
+import { findNode } from '../program/syntax/walk.js';
+import { LintedFile, resolveIn } from './file.js';
 import { Site } from './site.js';
-import { holdsWrite } from './signs.js';
 
 export function decoratorsOf({ parent }: FunctionNode): readonly TSESTree.Decorator[] {
   return parent.type === 'MethodDefinition' ? (parent.decorators ?? []) : [];
@@ -48,13 +48,21 @@ function runDecorated(fn: FunctionNode, { expression }: TSESTree.Decorator, scop
 
 export function decoratedSites(file: LintedFile): Site[] {
   const { inventory, module } = file;
-  const mayRetry = ({ expression }: TSESTree.Decorator): boolean =>
-    RETRY_WRAPPER.test(dottedName(expression)) ||
-    file.isTaught(expression) ||
-    file.librariesBehind(expression).some(({ wrappers }) => wrappers);
+  const mayRetry = ({ expression }: TSESTree.Decorator): boolean => {
+    const name = dottedName(expression);
+    if (file.isTaught(expression) || file.librariesBehind(expression).some(({ wrappers }) => wrappers)) return true;
+    const targets = file.summaries.callees.of(expression, module);
+    const functions = targets.flatMap((each) => (each.kind === 'function' ? [each] : []));
+    const repeats = ({ node, module: home }: (typeof functions)[number]): boolean =>
+      findNode(
+        node,
+        (inner) => isFunction(inner) && (file.summaries.ofFunction(inner, home).may & May.Repeat) !== 0,
+      ) !== undefined;
+    return functions.length > 0 ? functions.some(repeats) : soundsLikeRetryWrapper(name);
+  };
   return inventory.methods.flatMap((fn) =>
     decoratorsOf(fn)
-      .filter((decorator) => mayRetry(decorator) && holdsWrite(file, fn))
+      .filter((decorator) => mayRetry(decorator) && file.summaries.ofFunction(fn, module).may & WRITES)
       .map(
         (decorator) => new Site(file, { module, node: fn, start: (scope) => runDecorated(fn, decorator, scope) }, fn),
       ),

@@ -1,26 +1,33 @@
 import { relative } from 'node:path';
-import { NO_LIBRARIES, type Catalog } from '../knowledge/catalog.js';
-import type { Library } from '../knowledge/types.js';
-import { Project } from '../program/project.js';
-import { lineOf, textOf, type SourceModule } from '../program/source-module.js';
-import { declarationsIn } from '../program/syntax/declarations.js';
-import { dottedName, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { describe } from '../interpreter/language/annotations.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { opened } from '../interpreter/language/receivers.js';
-import type { World } from '../interpreter/run.js';
+import { needsLike, type Model, type World } from '../interpreter/run.js';
 import { trace } from '../interpreter/tracer.js';
 import type { Scope, Value } from '../interpreter/values/types.js';
+import { Catalog, NO_LIBRARIES } from '../knowledge/catalog.js';
+import type { Library } from '../knowledge/types.js';
+import { NOTHING, union, type Summary } from '../models/abilities.js';
+import { modelOf } from '../models/index.js';
+import type { CallLike } from '../models/opaque-summary.js';
+import { Summaries } from '../models/summaries.js';
+import { Project } from '../program/project.js';
+import { lineOf, type SourceModule } from '../program/source-module.js';
+import { declarationsIn, importSourceOf } from '../program/syntax/declarations.js';
+import { dottedName, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { Inventory } from './inventory.js';
 import { Sites } from './site.js';
+
+/** Who reports a finding. As the level of an analysis: that preset's findings, and those of the narrower ones. */
+export type Preset = 'recommended' | 'strict' | 'none';
 
 /** The linted file, and everything that the questions about it share. */
 export class LintedFile implements World {
   readonly project: Project;
   readonly inventory: Inventory;
   readonly sites = new Sites(this);
-  /** Whether any rule reports on weak evidence. If none does, what could only give such a report is not traced. */
-  wantsWeak = false;
+  readonly summaries: Summaries;
+  readonly model: Model;
   readonly #answers = new Map<unknown, unknown>();
   readonly #explained = new Set<string>();
 
@@ -28,6 +35,8 @@ export class LintedFile implements World {
     readonly module: SourceModule,
     readonly catalog: Catalog,
     private readonly cwd: string,
+    /** What could only be a finding beyond this is not traced. */
+    readonly level: Preset,
   ) {
     this.project = new Project(
       module,
@@ -35,7 +44,9 @@ export class LintedFile implements World {
       (limit) => this.explain(undefined, () => `limit: ${limit}`),
       [catalog, cwd],
     );
-    this.inventory = new Inventory(module);
+    this.inventory = new Inventory(module, catalog);
+    this.summaries = new Summaries(this.project, catalog);
+    this.model = modelOf(this.summaries);
   }
 
   /** Answers a question once, however many rules ask it. */
@@ -61,8 +72,13 @@ export class LintedFile implements World {
     return this.catalog.taughtByName.length > 0 && this.catalog.isTaughtName(dottedName(callee));
   }
 
-  text(node: Node): string {
-    return textOf(this.module, node);
+  summaryOf(call: CallLike): Summary {
+    return this.summaries.ofCall(call, this.module);
+  }
+
+  /** What the calls inside a node may do. */
+  summaryIn(node: Node): Summary {
+    return this.inventory.callsIn(node).reduce((sum, call) => union(sum, this.summaryOf(call)), NOTHING);
   }
 
   /** `lib/retry.ts:11`. */
@@ -72,7 +88,7 @@ export class LintedFile implements World {
 
   /** Runs a little code in the scope around a node, recording nothing. */
   peek<T>(node: Node, look: (scope: Scope) => T, module = this.module): T | undefined {
-    return trace(this, { module, node, start: (scope) => scope.run.detach(() => look(scope)) }, {}, new Set()).result;
+    return trace(this, { module, node, start: (scope) => scope.run.detach(() => look(scope)) }, {}, needsLike()).result;
   }
 
   /** What an expression stands for, as far as imports, initialisers and type annotations tell. */
@@ -89,10 +105,10 @@ export class LintedFile implements World {
   }
 }
 
-export function importedLibraries({ module, inventory, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
+export function importedLibraries({ module, catalog }: LintedFile): ReadonlyMap<string, readonly Library[]> {
   const imported = new Map<string, readonly Library[]>();
   for (const name of declarationsIn(module.program!).keys()) {
-    const libraries = catalog.librariesFor(inventory.importSourceOf(name));
+    const libraries = catalog.librariesFor(importSourceOf(name, module.program!));
     if (libraries.length > 0) imported.set(name, libraries);
   }
   return imported;

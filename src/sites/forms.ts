@@ -1,37 +1,25 @@
+import { lineageOf } from '../interpreter/language/classes.js';
+import { evaluate } from '../interpreter/language/expressions.js';
+import { selfScope } from '../interpreter/language/scopes.js';
+import { placeOf } from '../interpreter/values/create.js';
+import type { Scope, Value } from '../interpreter/values/types.js';
 import { expand, matches } from '../knowledge/patterns.js';
 import type { HandlerForm, Library, Slot, SubclassForm } from '../knowledge/types.js';
-import { declarationsIn } from '../program/syntax/declarations.js';
-import { enclosing, functionName } from '../program/syntax/functions.js';
+import type { Handler } from '../models/repeaters/handlers.js';
+import { declared } from '../program/syntax/declarations.js';
+import { functionName } from '../program/syntax/functions.js';
 import {
+  dottedName,
   isFunction,
-  lastName,
   staticName,
-  unwrap,
   type CallNode,
   type FunctionNode,
   type Node,
 } from '../program/syntax/nodes.js';
-import { lineageOf } from '../interpreter/language/classes.js';
-import { evaluate } from '../interpreter/language/expressions.js';
-import { selfScope } from '../interpreter/language/scopes.js';
-import type { Handler } from '../models/repeaters/handlers.js';
-import { placeOf } from '../interpreter/values/create.js';
-import type { Scope, Value } from '../interpreter/values/types.js';
-import { resolveIn, type LintedFile } from './file.js';
-import { nameOf } from './signs.js';
+import { findNode } from '../program/syntax/walk.js';
+import { LintedFile, resolveIn } from './file.js';
 
 /** Finds the functions that the catalog's forms hand to a framework. Schemas and other options are not evaluated. */
-
-/** A node, or what the constant or function that it names is declared as. */
-export function declared(start: Node): Node {
-  const node = unwrap(start);
-  const scope = node.type === 'Identifier' ? enclosing(node, (each) => declarationsIn(each).has(node.name)) : undefined;
-  const declaration = scope && declarationsIn(scope).get(lastName(node));
-  if (declaration?.kind === 'definition') return declaration.node;
-  const isPlainConstant =
-    declaration?.kind === 'variable' && declaration.constant && declaration.declarator.id.type === 'Identifier';
-  return isPlainConstant && declaration.declarator.init ? unwrap(declaration.declarator.init) : node;
-}
 
 export function childrenOf(node: Node, depth = 0): [string, Node][] {
   if (node.type === 'ArrayExpression')
@@ -94,10 +82,17 @@ export function definitionsIn(
   for (const name of methodNames) for (const call of inventory.callsEndingIn(name)) candidates.add(call);
   return [...candidates].flatMap((call) => {
     if (call.arguments.every(({ type }) => type.endsWith('Literal'))) return [];
-    const callee = file.resolve(call.callee);
     const options = [
-      ...(file.isTaught(call.callee) ? catalog.taughtByName.map((library) => ({ library, path: nameOf(call) })) : []),
-      ...librariesOf(file, callee).map((library) => ({ library, path: pathOf(callee) })),
+      ...(file.isTaught(call.callee)
+        ? catalog.taughtByName.map((library) => ({ library, path: dottedName(call.callee) }))
+        : []),
+      ...file.summaries.callees
+        .of(call.callee, file.module)
+        .flatMap((callee) =>
+          callee.kind === 'opaque'
+            ? catalog.librariesFor(callee.source).map((library) => ({ library, path: callee.path }))
+            : [],
+        ),
     ];
     return options.flatMap(({ library, path }) =>
       (formsOf(library) ?? [])
@@ -130,7 +125,7 @@ export function handlerOf(body: Node, scope: Scope, name: string): Handler | und
   if (value.kind !== 'closure') return undefined;
   const method = body.parent?.type === 'MethodDefinition' ? selfScope(scope) : undefined;
   const literal =
-    isFunction(body) && body.parent.type === 'Property' && /\bthis\b/.test(scope.frame.module.text.slice(...body.range))
+    isFunction(body) && body.parent.type === 'Property' && findNode(body, ({ type }) => type === 'ThisExpression')
       ? body.parent.parent
       : undefined;
   const self = method?.self!() ?? (literal && evaluate(literal, scope));

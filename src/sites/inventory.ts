@@ -1,25 +1,28 @@
-import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
+import { Catalog } from '../knowledge/catalog.js';
+import { mayAct } from '../models/summaries.js';
 import { exportsOf } from '../program/exports.js';
 import type { SourceModule } from '../program/source-module.js';
-import { isAwaited } from '../program/syntax/awaited.js';
-import { declarationsIn, isComponent } from '../program/syntax/declarations.js';
-import { enclosing, functionName, withCasts } from '../program/syntax/functions.js';
+import { isComponent } from '../program/syntax/declarations.js';
+import { enclosing, enclosingFunction, functionName, withCasts } from '../program/syntax/functions.js';
 import {
   contains,
   isClass,
   lastName,
+  staticName,
   unwrap,
   type CallNode,
   type FunctionNode,
   type LoopNode,
   type Node,
 } from '../program/syntax/nodes.js';
-import { findNode } from '../program/syntax/walk.js';
+import { findNode, walk } from '../program/syntax/walk.js';
 
 const NONE: readonly never[] = [];
 
-function addTo<T>(groups: Map<string, T[]>, name: string | undefined, item: T): void {
-  if (name) (groups.get(name) ?? groups.set(name, []).get(name)!).push(item);
+const REBINDS: ReadonlySet<string> = new Set(['bind', 'call', 'apply']);
+
+function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
+  (groups.get(key) ?? groups.set(key, []).get(key)!).push(item);
 }
 
 /** `this`, an alias of it, or the class around a static call. */
@@ -32,60 +35,95 @@ function isOwnReceiver(node: Node): boolean {
 }
 
 /** `name(…)` or `this.name(…)`: a call that may go to a function of this file. */
-export function localCalleeName({ callee }: CallNode): string | undefined {
+function localCalleeName({ callee }: CallNode): string | undefined {
   const target = unwrap(callee);
   if (target.type === 'Identifier') return target.name;
   return target.type === 'MemberExpression' && isOwnReceiver(target.object) ? lastName(target) : undefined;
 }
 
-/** The syntax of the linted file that sites are picked from, gathered during ESLint's own walk. */
+/** The syntax of the linted file that sites are picked from. */
 export class Inventory {
   readonly calls: CallNode[] = [];
   readonly loops: LoopNode[] = [];
-  readonly tries: TSESTree.TryStatement[] = [];
   readonly functions: FunctionNode[] = [];
   readonly methods: FunctionNode[] = [];
-  /** The calls whose results are awaited, returned or chained on. */
-  readonly awaitedCalls: CallNode[] = [];
+  /** The calls that may start work, by the function or the module that makes them. */
+  readonly actsByFunction: Map<Node, CallNode[]> = new Map();
+  /** The expressions that are given as idempotency keys. */
+  readonly keys: Node[] = [];
   /** The objects and classes that have enough members to be a tool. */
   readonly records: Node[] = [];
-  readonly #functionsByName = new Map<string, FunctionNode[]>();
+  readonly #handedNames = new Set<string>();
   readonly #callsByLastName = new Map<string, CallNode[]>();
 
-  constructor(readonly module: SourceModule) {}
-
-  listeners(): TSESLint.RuleListener {
-    const call = (node: CallNode): void => {
-      this.calls.push(node);
-      addTo(this.#callsByLastName, lastName(node.callee), node);
-      if (isAwaited(node)) this.awaitedCalls.push(node);
-    };
-    const loop = (node: LoopNode): void => void this.loops.push(node);
-    const fn = (node: FunctionNode): void => {
-      this.functions.push(node);
-      addTo(this.#functionsByName, functionName(node), node);
-      if (node.parent.type === 'MethodDefinition') this.methods.push(node);
-    };
-    return {
-      CallExpression: call,
-      NewExpression: call,
-      ForStatement: loop,
-      ForOfStatement: loop,
-      WhileStatement: loop,
-      DoWhileStatement: loop,
-      TryStatement: (node) => void this.tries.push(node),
-      ObjectExpression: (node) => {
-        if (node.properties.length > 1) this.records.push(node);
-      },
-      ClassBody: (node) => void this.records.push(node),
-      ArrowFunctionExpression: fn,
-      FunctionDeclaration: fn,
-      FunctionExpression: fn,
-    };
+  constructor(
+    readonly module: SourceModule,
+    private readonly catalog: Catalog,
+  ) {
+    walk(module.program!, (node) => this.#add(node));
   }
 
-  functionsNamed(name: string | undefined): readonly FunctionNode[] {
-    return this.#functionsByName.get(name ?? '') ?? NONE;
+  #add(node: Node): boolean {
+    switch (node.type) {
+      case 'CallExpression':
+      case 'NewExpression':
+        this.#addCall(node);
+        break;
+      case 'ArrowFunctionExpression':
+      case 'FunctionDeclaration':
+      case 'FunctionExpression':
+        this.functions.push(node);
+        if (node.parent.type === 'MethodDefinition') this.methods.push(node);
+        break;
+      case 'ObjectExpression':
+      case 'ClassBody':
+        if (node.type === 'ClassBody' || node.properties.length > 1) this.records.push(node);
+        break;
+      case 'Property':
+        if (node.parent.type === 'ObjectExpression' && this.#namesKey(node.key, node.computed))
+          this.keys.push(node.value);
+        break;
+      case 'AssignmentExpression':
+        if (node.left.type === 'MemberExpression' && this.#namesKey(node.left.property, node.left.computed))
+          this.keys.push(node.right);
+        break;
+      case 'ForStatement':
+      case 'ForOfStatement':
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        this.loops.push(node);
+        break;
+      case 'ImportDeclaration':
+      case 'TSTypeAnnotation':
+      case 'TSInterfaceDeclaration':
+      case 'TSTypeAliasDeclaration':
+        return false;
+    }
+    return true;
+  }
+
+  #namesKey(key: Node, computed: boolean): boolean {
+    return this.catalog.isKeyName(staticName(key, computed) ?? lastName(key).replace(/_?header$/i, ''));
+  }
+
+  #addCall(call: CallNode): void {
+    this.calls.push(call);
+    addTo(this.#callsByLastName, lastName(call.callee), call);
+    if (mayAct(call)) addTo(this.actsByFunction, enclosingFunction(call) ?? this.module.program!, call);
+    const [first, second] = call.arguments;
+    if (first?.type === 'Literal' && second && this.#namesKey(first, true)) this.keys.push(second);
+    for (const argument of call.arguments) {
+      this.#handedNames.add(lastName(argument));
+      if (argument.type === 'Identifier' && this.catalog.isKeyName(argument.name)) this.keys.push(argument);
+    }
+    if (call.callee.type === 'MemberExpression' && REBINDS.has(lastName(call.callee)))
+      this.#handedNames.add(lastName(call.callee.object));
+  }
+
+  /** Whether this file calls a function of this one's name, or hands one on. */
+  isReferredTo(fn: FunctionNode): boolean {
+    const name = functionName(fn);
+    return name !== undefined && (this.#callsByLastName.has(name) || this.#handedNames.has(name));
   }
 
   /** The calls of a function or a method of this name, whatever it belongs to. */
@@ -134,24 +172,5 @@ export class Inventory {
     const isDeclared = fn.type === 'FunctionDeclaration' || parent?.type === 'VariableDeclarator';
     const name = functionName(fn);
     return isDeclared && name !== undefined && !this.isExported(name) && !isComponent(this.module.program!);
-  }
-
-  /** The source that a top-level name is imported or required from. */
-  importSourceOf(name: string): string | undefined {
-    const declaration = declarationsIn(this.module.program!).get(name);
-    if (declaration?.kind === 'import') return declaration.source;
-    let node: Node | null | undefined = declaration?.kind === 'variable' ? declaration.declarator.init : undefined;
-    while (node && (node = unwrap(node))) {
-      const source: Node | undefined = node.type === 'CallExpression' ? node.arguments[0] : undefined;
-      if (node.type === 'CallExpression' && lastName(node.callee) === 'require')
-        return source?.type === 'Literal' ? String(source.value) : undefined;
-      node =
-        node.type === 'MemberExpression'
-          ? node.object
-          : node.type === 'CallExpression' && lastName(node.callee).startsWith('_')
-            ? source
-            : undefined;
-    }
-    return undefined;
   }
 }

@@ -1,44 +1,18 @@
-import { DATABASE, soundsLikeRead } from '../knowledge/vocabulary.js';
-import { isAwaited } from '../program/syntax/awaited.js';
-import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
-import { isFunction, isLoop, lastName, staticName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
-import { walk } from '../program/syntax/walk.js';
 import { ITERATES } from '../interpreter/builtins/lists.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { demand } from '../interpreter/values/demand.js';
 import { Origin, type Scope, type Value } from '../interpreter/values/types.js';
-import type { LintedFile } from './file.js';
-import type { Site } from './site.js';
-import { nameOf, soundsLikeWrite } from './signs.js';
+import { May, WRITES_OUTSIDE } from '../models/abilities.js';
+import { mayAct } from '../models/summaries.js';
+import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
+import { isSetterCall } from '../program/syntax/mutations.js';
+import { isLoop, lastName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { LintedFile } from './file.js';
+import { Site } from './site.js';
 
 /** The code in which one key may serve different actions. */
 
 const MAX_CALLERS = 12;
-
-/** The expression that a node gives as a key, in a property, an assignment or a `set` call. */
-function keyGivenBy(file: LintedFile, node: Node): Node | undefined {
-  const namesKey = (key: Node, computed: boolean): boolean =>
-    file.catalog.isKeyName((staticName(key, computed) ?? lastName(key)).replace(/_?header$/i, ''));
-  if (node.type === 'Property' && node.parent.type === 'ObjectExpression')
-    return namesKey(node.key, node.computed) ? node.value : undefined;
-  if (node.type === 'AssignmentExpression' && node.left.type === 'MemberExpression') {
-    return namesKey(node.left.property, node.left.computed) ? node.right : undefined;
-  }
-  if (node.type !== 'CallExpression') return undefined;
-  const [first, second] = node.arguments;
-  if (first?.type === 'Literal' && second && namesKey(first, true)) return second;
-  return node.arguments.find((each) => each.type === 'Identifier' && file.catalog.isKeyName(each.name));
-}
-
-/** A key that is stored, looked up or kept in a set is not sent by that call. */
-function staysHere(key: Node): boolean {
-  const call = enclosing(key, (node) => node.type === 'CallExpression' || isFunction(node));
-  if (call?.type !== 'CallExpression') return false;
-  const name = nameOf(call);
-  if (DATABASE.test(name)) return true;
-  if (isAwaited(call)) return soundsLikeRead(name) && !/fetch|query/i.test(name);
-  return call.arguments.length === 1 && key.parent === call && /\.(?:has|add|get|delete|includes)$/.test(name);
-}
 
 const isIteration = (node: Node): boolean =>
   isLoop(node) || (node.type === 'CallExpression' && ITERATES.test(lastName(node.callee)));
@@ -69,14 +43,9 @@ function sitesForKey(file: LintedFile, key: Node): Site[] {
     (call) => enclosing(call, isIteration) ?? [],
   );
   const isDefault = !fn || (fn.parent.type === 'MethodDefinition' && fn.parent.kind === 'constructor');
-  const users = isDefault ? inventory.calls.filter(soundsLikeWrite) : [];
-  const sameCalls = fn
-    ? inventory
-        .callsIn(fn)
-        .filter((call) => isAwaited(call) && soundsLikeWrite(call))
-        .map(nameOf)
-    : [];
-  const writesTwice = new Set(sameCalls).size < sameCalls.length;
+  const writes = (call: CallNode): boolean => (file.summaryOf(call).may & (WRITES_OUTSIDE | May.Address)) !== 0;
+  const users = isDefault ? [...inventory.actsByFunction.values()].flat().filter(writes) : [];
+  const writesTwice = (inventory.actsByFunction.get(fn!) ?? []).filter(writes).length > 1;
   return [
     ...[...iterations, ...loops, ...callingLoops, ...users].map((node) => sites.at(node)),
     ...(fn && (mayOutliveCall || writesTwice) ? withCallers(file, fn).map((each) => sites.ofFunction(each)) : []),
@@ -84,13 +53,33 @@ function sitesForKey(file: LintedFile, key: Node): Site[] {
 }
 
 export function keySites(file: LintedFile): Site[] {
-  const sites = new Set<Site>();
-  walk(file.module.program!, (node) => {
-    if ((isFunction(node) || node.type.endsWith('Statement')) && !file.catalog.mentionsKey(file.text(node)))
-      return false;
-    const key = keyGivenBy(file, node);
-    if (key && !staysHere(key)) for (const site of sitesForKey(file, key)) sites.add(site);
-    return true;
-  });
-  return [...sites];
+  const { inventory, sites } = file;
+  const isSent = (key: Node): boolean => {
+    const fn = enclosingFunction(key);
+    const call = enclosing(
+      key,
+      (node): node is CallNode => node === fn || (node.type === 'CallExpression' && mayAct(node)),
+    );
+    return (
+      !call ||
+      (call as Node) === fn ||
+      isSetterCall(call) ||
+      (file.summaryOf(call).may & (WRITES_OUTSIDE | May.Address | May.CallOpaque)) !== 0
+    );
+  };
+  // The key may be named only in a helper, and be handed to it in a loop or come from a client.
+  const sendsKey = (call: CallNode): boolean => {
+    const { may } = file.summaryOf(call);
+    return (may & May.NameKey) !== 0 && (may & WRITES_OUTSIDE) !== 0;
+  };
+  const loops = [...inventory.actsByFunction.values()]
+    .flat()
+    .filter(sendsKey)
+    .flatMap((call) => enclosing(call, isIteration) ?? []);
+  return [
+    ...new Set([
+      ...inventory.keys.filter(isSent).flatMap((key) => sitesForKey(file, key)),
+      ...loops.map((loop) => sites.at(loop)),
+    ]),
+  ];
 }

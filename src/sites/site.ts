@@ -1,25 +1,25 @@
-import type { Sample } from '../knowledge/failures.js';
-import { MAX_WRITES_PER_SITE } from '../interpreter/limits.js';
-import type { SourceModule } from '../program/source-module.js';
-import { enclosingFunction } from '../program/syntax/functions.js';
-import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { invoke } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { awaitValue } from '../interpreter/language/promises.js';
 import { execute, leaveWith } from '../interpreter/language/statements.js';
-import type { World } from '../interpreter/run.js';
-import type { Effect, Scenario, Trace } from '../interpreter/trace.js';
+import { MAX_WRITES_PER_SITE } from '../interpreter/limits.js';
+import { needsLike, type Needs, type World } from '../interpreter/run.js';
+import type { Effect, Scenario, Trace, Variant } from '../interpreter/trace.js';
 import { trace, type Entry } from '../interpreter/tracer.js';
 import { isCallable } from '../interpreter/values/choices.js';
 import { named, placeOf } from '../interpreter/values/create.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
-import { stackOf } from '../findings/places.js';
+import { TIMEOUT, type Sample } from '../knowledge/failures.js';
+import type { SourceModule } from '../program/source-module.js';
+import { enclosingFunction } from '../program/syntax/functions.js';
+import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 
 /** A piece of code worth tracing. It keeps its traces, since several questions ask for the same ones. */
 export class Site {
   readonly #traces = new Map<string, Trace>();
-  /** The calls that its traces have needed so far. */
-  readonly opened: Set<Node> = new Set();
+  /** What each trace turned out to need. */
+  readonly #needs = new Map<Trace, Needs>();
 
   constructor(
     readonly world: World,
@@ -35,45 +35,53 @@ export class Site {
     return this.entry.node;
   }
 
-  #trace(name: string, scenario: Scenario): Trace {
-    if (!this.#traces.has(name)) this.#traces.set(name, trace(this.world, this.entry, scenario, this.opened).trace);
-    return this.#traces.get(name)!;
+  /** A trace starts from what one fixed other has needed, so that none depends on which were asked for before it. */
+  #trace(name: string, scenario: () => Scenario, basis?: () => Trace): Trace {
+    const known = this.#traces.get(name);
+    if (known) return known;
+    const needs = needsLike(basis && this.#needs.get(basis()));
+    const made = trace(this.world, this.entry, scenario(), needs).trace;
+    this.#traces.set(name, made);
+    this.#needs.set(made, needs);
+    return made;
   }
 
   /** What happens when nothing fails. */
-  survey(detailed = this.kind !== 'code'): Trace {
-    return this.#trace(`${detailed}`, { among: this.among, detailed });
+  survey(variant: Variant | undefined = this.kind === 'code' ? undefined : 'keys'): Trace {
+    return this.#trace(`${variant}`, () => ({ among: this.among, variant }));
   }
 
   /** What follows when a call fails like `sample` or, without one, succeeds. */
-  after(effect: Effect, sample?: Sample, variant?: 'checks fail' | 'once'): Trace {
-    const [failChecks, once] = [variant === 'checks fail', variant === 'once' && this.kind === 'tool'];
-    const stack = stackOf(effect.place);
-    const scenario = {
-      among: this.among,
-      target: effect.route,
-      via: new Set(stack.map(({ node }) => node)),
-      way: new Map(stack.map(({ frame, node }) => [frame.route, node])),
-      sample,
-      failChecks,
-      once,
+  after(effect: Effect, sample?: Sample, variant?: Variant): Trace {
+    const scenario = (): Scenario => {
+      const stack = stackOf(effect.place);
+      const [via, way] = [
+        new Set(stack.map(({ node }) => node)),
+        new Map(stack.map(({ frame, node }) => [frame.route, node])),
+      ];
+      return { among: this.among, target: effect.route, via, way, sample, variant };
     };
-    const call = `${effect.route} ${failChecks} ${once}`;
+    const call = `${effect.route} ${variant}`;
     const name = `${call} ${JSON.stringify(sample)}`;
-    if (!sample || failChecks || sample.inSdk) return this.#trace(name, scenario);
+    if (!sample || sample === TIMEOUT || sample.inSdk)
+      return this.#trace(name, scenario, () => this.survey(effect.kind === 'lookup' ? 'look-ups' : undefined));
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
-    const form = `${call} ${sample.kind === 'status' && (effect.resolvesWithStatus || sample.resolves) ? 'resolved' : 'thrown'}`;
-    const trace = this.#traces.get(form) ?? this.#trace(name, scenario);
-    if (!trace.readFailure) this.#traces.set(form, trace);
-    return trace;
+    const timedOut = this.after(effect, TIMEOUT, variant);
+    const mayResolve =
+      sample.kind === 'status' && (effect.resolvesWithStatus || sample.resolves || variant === 'later failure');
+    if (!mayResolve && !timedOut.readFailure && variant !== 'checks fail') return timedOut;
+    const resolved = this.#traces.get(`${call} resolved`);
+    const made = (mayResolve && resolved) || this.#trace(name, scenario, () => timedOut);
+    if (mayResolve && !made.readFailure) this.#traces.set(`${call} resolved`, made);
+    return made;
   }
 
   /** The writes or look-ups that are reached when nothing fails. */
-  effects(kind: Effect['kind'], detailed?: true): Effect[] {
+  effects(kind: Effect['kind'], variant?: Variant): Effect[] {
     const { among } = this;
     const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
     const byRoute = new Map<number, Effect>();
-    for (const effect of this.survey(detailed).effects) {
+    for (const effect of this.survey(variant).effects) {
       if (effect.kind === kind && !byRoute.has(effect.route) && isOfInterest(effect)) byRoute.set(effect.route, effect);
     }
     if (byRoute.size > MAX_WRITES_PER_SITE)
@@ -85,7 +93,7 @@ export class Site {
 /** Evaluates an expression. If it gives a function, as a wrapper that retries later does, that is called too. */
 function runExpression(node: Node, scope: Scope): void {
   const { run } = scope;
-  const value = awaitValue(run, evaluate(node, scope, true));
+  const value = awaitValue(run, evaluate(node, scope));
   if (!isCallable(value)) return;
   run.trace.returnedFunction = true;
   const args = ['first', 'second', 'third'].map((name) => named(run, name, Origin.Input));

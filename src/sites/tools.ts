@@ -1,7 +1,13 @@
 import type { TSESTree } from '@typescript-eslint/utils';
+import { freeze } from '../interpreter/language/freeze.js';
+import { TRUE } from '../interpreter/values/create.js';
+import { propertyOf } from '../interpreter/values/inspect.js';
+import type { Place, Scope } from '../interpreter/values/types.js';
 import { lastNamesIn } from '../knowledge/catalog.js';
 import { LIBRARIES } from '../knowledge/libraries/index.js';
-import { soundsLikeRead } from '../knowledge/vocabulary.js';
+import { WRITES } from '../models/abilities.js';
+import { runTool } from '../models/repeaters/handlers.js';
+import { declared } from '../program/syntax/declarations.js';
 import { withCasts } from '../program/syntax/functions.js';
 import {
   dottedName,
@@ -13,18 +19,11 @@ import {
   type FunctionNode,
   type Node,
 } from '../program/syntax/nodes.js';
-import { freeze } from '../interpreter/language/freeze.js';
-import { ancestorsOf } from '../program/syntax/walk.js';
-import { runTool } from '../models/repeaters/handlers.js';
-import { TRUE } from '../interpreter/values/create.js';
-import { propertyOf } from '../interpreter/values/inspect.js';
-import type { Place, Scope } from '../interpreter/values/types.js';
-
-import { resolveIn, type LintedFile } from './file.js';
-import { Site } from './site.js';
+import { ancestorsOf, findNode, walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
-import { childrenOf, declared, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
-import { holdsWrite } from './signs.js';
+import { LintedFile, resolveIn } from './file.js';
+import { childrenOf, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
+import { Site } from './site.js';
 
 export interface Hint {
   readonly name: string;
@@ -48,7 +47,7 @@ interface Found {
 }
 
 const METHOD_NAMES = lastNamesIn(LIBRARIES.flatMap(({ tools = [] }) => tools));
-const SCHEMA = /^(?:input_?schema|parameters|schema|args|input|params)$/i;
+const SCHEMA = /^(?:(?:input|args|params|parameters)(?:_?schema)?|schema)$/i;
 const DEFINITION = /^(?:definition|declaration|function|spec|tool)$/;
 const HANDLER = /^(?:execute|handler?|run|func|invoke|call|callback|action|fn|cb)$/;
 
@@ -171,14 +170,9 @@ function hintsIn(file: LintedFile, use: Node, depth = 0): Hint[] {
   });
 }
 
-function describedRecords({ inventory, module }: LintedFile): readonly Node[] {
-  return /\b(?:description|annotations|definition)\b/.test(module.text) ? inventory.records : [];
-}
-
 /** The hints of tools that are only listed, by tool name, for one handler that serves them all. */
 export function listedHints(file: LintedFile): [string, Hint[]][] {
-  if (!/(?:readOnly|idempotent)Hint|annotations/.test(file.module.text)) return [];
-  return describedRecords(file).flatMap((node): [string, Hint[]][] => {
+  return file.inventory.records.flatMap((node): [string, Hint[]][] => {
     const name = childrenOf(node).some(([field]) => field === 'annotations') ? nameOfTool(node) : undefined;
     return name === undefined ? [] : [[name, hintsIn(file, node)]];
   });
@@ -193,7 +187,7 @@ export function toolBodies(file: LintedFile): ReadonlyMap<Node, Node> {
         body.parent?.type === 'Property' && body.parent.parent.parent.type === 'Property' ? body.parent.parent : call;
       return { body, definition: holder };
     }),
-    ...describedRecords(file).flatMap(toolByShape),
+    ...file.inventory.records.flatMap(toolByShape),
     ...inventory.calls.filter((call) => call.arguments.length >= 3).flatMap(toolByArguments),
     ...inventory.methods.flatMap(toolByDecorator),
     ...inventory.methods
@@ -203,20 +197,30 @@ export function toolBodies(file: LintedFile): ReadonlyMap<Node, Node> {
   return new Map(found.toReversed().map(({ body, definition }) => [body, definition]));
 }
 
+/** The field of a tool's input that is named like a key. */
+function keyFieldOf({ catalog }: LintedFile, definition: Node): string | undefined {
+  const schemas = partsOf(definition).flatMap((part) =>
+    isFunction(part) ? [] : (childrenOf(part).find(([name]) => SCHEMA.test(name))?.[1] ?? part),
+  );
+  const nameOf = (node: Node): string => (node.type === 'Property' ? (staticName(node.key, node.computed) ?? '') : '');
+  const field = schemas
+    .map((schema) => findNode(declared(schema), (node) => catalog.isKeyName(nameOf(node)), walkOwn))
+    .find(Boolean);
+  return field && nameOf(field);
+}
+
 /** The tools that may write. */
 export function toolsIn(file: LintedFile): Tool[] {
   const { module } = file;
   return [...file.ask(toolBodies)].flatMap(([body, definition]) => {
+    if (!(file.summaries.ofValue(body, module).may & WRITES)) return [];
     const name = nameOfTool(definition);
     const hints = ('arguments' in definition ? definition.arguments : [definition]).flatMap((part) =>
       hintsIn(file, part),
     );
-    const onlyReads = name !== undefined && soundsLikeRead(name) && !/create|send/i.test(name) && hints.length === 0;
-    if (onlyReads && !file.catalog.mentionsKey(file.text(body))) return [];
-    if (isFunction(body) && hints.length === 0 && !holdsWrite(file, body)) return [];
     const start = (scope: Scope): void => {
       const handler = handlerOf(body, scope, name === undefined ? 'this tool' : `the tool \`${name}\``);
-      if (handler) runTool(scope.run, handler, name);
+      if (handler) runTool(scope.run, handler, name, keyFieldOf(file, definition));
     };
     return [
       {

@@ -180,6 +180,7 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
   structuredClone: ({ run, args: [value = UNDEFINED] }) => freeze(run, value),
   'JSON.stringify': stringify,
   'JSON.parse': (call) => (call.args[0]?.kind === 'unknown' && call.args[0].json) || undecided(call),
+  Object: first,
   'Object.freeze': first,
   'Object.assign': assign,
   'Object.keys': entries((_, name) => constant(name)),

@@ -99,7 +99,14 @@ function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefin
   if (ITERATES.test(name)) return iterate(self, name, call);
   // A text is searched with a pattern. Any other `search` is a client's look-up.
   if (PURE_METHOD.test(name) && (name !== 'search' || args[0]?.kind === 'regex')) return computed(self, name, call);
-  if (name === 'bind') return callOnFunction(self, name, call);
+  const isRebound =
+    (name === 'call' || name === 'apply') &&
+    args.length > 1 &&
+    (isNullish(args[0]!) ||
+      args[0]!.id === self.parts[0]?.id ||
+      (args[0]!.kind === 'object' && args[0]!.instance !== undefined));
+  if (name === 'bind' || isRebound) return callOnFunction(self, name, call);
+  if (name === 'abort' && run.inTimer) run.trace.abortsOnTimer = true;
   if (/create(?:Hash|Hmac)\(\)$/.test(self.access?.path ?? '')) return callOnHash(self, name, call);
   if (TAKES_NEXT.test(name)) {
     run.note('escape', place, name, () => [self]);
@@ -145,6 +152,7 @@ export function callBuiltinMethod(self: Value, name: string, call: Call): Value 
         unmodelled(run, computed(self, name, call))
       );
     case 'regex':
+      run.note('compare', place, name, () => [args[0] ?? UNDEFINED, self]);
       return mapOptions(args[0] ?? UNDEFINED, (subject) => {
         const text = subject.kind === 'object' ? concatenate(run, [subject], place) : subject;
         return callOnRegex(run, self, name, text) ?? unmodelled(run, derive(name, [self, text]));
@@ -158,6 +166,8 @@ export function callBuiltinMethod(self: Value, name: string, call: Call): Value 
     case 'oneOf': {
       const present = self.options.filter((option) => !isNullish(option));
       if (ITERATES.test(name)) return iterate(self, name, call);
+      if ((name === 'call' || name === 'apply') && args.length > 1 && isNullish(args[0]!))
+        return callOnFunction(self, name, call);
       if (!PURE_METHOD.test(name) && !present.every((each) => each.kind === 'object' && each.shape !== 'plain'))
         return undefined;
       const each = (option: Value): Value =>

@@ -1,9 +1,9 @@
 import type { TSESTree } from '@typescript-eslint/utils';
+import { GLOBALS, TRANSPARENT_TYPES } from '../../program/callees.js';
 import type { TypeNode } from '../../program/syntax/declarations.js';
 import { lastName, staticName, type ClassNode, type Node } from '../../program/syntax/nodes.js';
 import { tagOn, type Tag } from '../../program/syntax/tags.js';
-import { isFromLibrary } from '../../models/external-call.js';
-import { Topic, type Run } from '../run.js';
+import { Run, Topic } from '../run.js';
 import { isCallable, oneOf } from '../values/choices.js';
 import { accessFrom, native, unknown } from '../values/create.js';
 import type { Scope, Unknown, Value } from '../values/types.js';
@@ -23,6 +23,8 @@ interface Meaning {
   /** The named types that these members belong to, narrowest first. */
   owners?: Owner[];
   tag?: Tag | undefined;
+  /** The declaration that has the tag. */
+  tagged?: Node;
 }
 
 interface Owner {
@@ -32,7 +34,12 @@ interface Owner {
 
 const MAX_TYPE_DEPTH = 8;
 const MAX_IMPLEMENTATIONS = 8;
-const TRANSPARENT = /^(?:Readonly|Partial|Required|Pick|Omit|NonNullable|Awaited|Promise|InstanceType|ReturnType)$/;
+
+/** Whether the catalog knows what a value is. A global or a handler's argument may be anything. */
+export function isFromLibrary(run: Run, { access }: Unknown): boolean {
+  if (!access || access.givenTo || (access.source === GLOBALS && access.path !== 'fetch')) return false;
+  return run.world.catalog.librariesFor(access.source).length > 0;
+}
 
 export function typeOf(declared: Node, scope: Scope): Type | undefined {
   const node = 'typeAnnotation' in declared ? declared.typeAnnotation : undefined;
@@ -73,7 +80,7 @@ function implementationsOf({ id }: TypeNode | ClassNode, method: string, scope: 
 function meaningOfSignature(node: Node, scope: Scope, owners: readonly Owner[]): Meaning {
   const tag = tagOn(node, scope.frame.module);
   const name = 'key' in node ? staticName(node.key, 'computed' in node && node.computed) : undefined;
-  if (tag || name === undefined) return { tag };
+  if (tag || name === undefined) return { tag, tagged: node };
   for (const owner of owners) {
     const value = implementationsOf(owner.node, name, owner.scope);
     if (value) return { value };
@@ -107,7 +114,7 @@ function meaningOf({ node, scope }: Type, of: Unknown, depth: number): Meaning {
   switch (node.type) {
     case 'TSTypeReference': {
       const argument = node.typeArguments?.params[0];
-      return argument && TRANSPARENT.test(lastName(node.typeName)) ? within(argument) : byName(node.typeName);
+      return argument && TRANSPARENT_TYPES.has(lastName(node.typeName)) ? within(argument) : byName(node.typeName);
     }
     case 'TSTypeQuery': {
       const value = valueOfName(node.exprName, scope);
@@ -140,7 +147,7 @@ function meaningOfMember(value: Unknown, run: Run): Meaning {
   const { value: known, members, owners = [] } = describe(owner, run);
   const member = members?.find(({ node }) => 'key' in node && staticName(node.key, node.computed) === value.member);
   const tag = member && tagOn(member.node, member.scope.frame.module);
-  if (tag) return { tag };
+  if (tag) return { tag, tagged: member.node };
   if (known) return { value: getMember(run, known, value.member) };
   if (!member) return {};
   const type = typeOf(member.node, member.scope);
@@ -148,6 +155,23 @@ function meaningOfMember(value: Unknown, run: Run): Meaning {
   if (isMethod) return meaningOfSignature(member.node, member.scope, owners);
   return type ? meaningOf(type, value, 0) : {};
 }
+
+/** The fields that a value's type lists, if it is written out in one place. */
+export function fieldsOfType(run: Run, value: Unknown): { name: string; isOptional: boolean }[] | undefined {
+  const { members, owners = [] } = value.type ? describe(value, run) : {};
+  const isWhole = (node: Node): boolean =>
+    node.type === 'TSTypeLiteral' ||
+    (node.type === 'TSInterfaceDeclaration' && !node.extends?.length) ||
+    (node.type === 'TSTypeAliasDeclaration' && isWhole(node.typeAnnotation));
+  if (!members || !isWhole(owners[0]?.node ?? value.type!.node) || members.some(({ node }) => !('key' in node)))
+    return undefined;
+  return members
+    .map(({ node }) => node as TSESTree.TSPropertySignature)
+    .map(({ key, computed, optional }) => ({ name: staticName(key, computed) ?? '', isOptional: optional }));
+}
+
+export const lacksMember = (run: Run, value: Unknown, name: string): boolean =>
+  fieldsOfType(run, value)?.every((field) => field.name !== name) ?? false;
 
 /** `inject(Ledger)` or `container.get(Ledger)` says as much as an annotation. */
 function injectedClass({ access, member }: Unknown): Value | undefined {

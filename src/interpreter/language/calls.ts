@@ -1,5 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { LOGGING, stakeOfName } from '../../knowledge/vocabulary.js';
+import { isLogLine } from '../../knowledge/actions.js';
+import { GLOBALS } from '../../program/callees.js';
+import { isAwaited, isDiscarded } from '../../program/syntax/awaited.js';
 import {
   dottedName,
   isFunction,
@@ -10,24 +12,26 @@ import {
   type Node,
 } from '../../program/syntax/nodes.js';
 import { findNode } from '../../program/syntax/walk.js';
+import { callGlobal } from '../builtins/globals.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
-import { callDeclared, callExternal, constructExternal, callByName } from '../../models/dispatch.js';
-import { isFromLibrary } from '../../models/external-call.js';
 import { MAX_CALL_DEPTH } from '../limits.js';
-import type { Run } from '../run.js';
+import { Run } from '../run.js';
 import { isCallable, isNullish, oneOf } from '../values/choices.js';
 import { array, derive, named, placeOf, routeOf, UNDEFINED } from '../values/create.js';
 import { stringOf } from '../values/inspect.js';
-import { Origin, type Call, type Closure, type OneOf, type Place, type Scope, type Value } from '../values/types.js';
-import { instantiate, withKeyFields } from './classes.js';
 import {
-  callClosed,
-  closureStaysClosed,
-  distanceOf,
-  importBehind,
-  importStaysClosed,
-  isReadWhole,
-} from './closed-calls.js';
+  Origin,
+  type Call,
+  type Closure,
+  type OneOf,
+  type Place,
+  type Scope,
+  type Unknown,
+  type Value,
+} from '../values/types.js';
+import { describe, isFromLibrary } from './annotations.js';
+import { instantiate, withKeyFields } from './classes.js';
+import { callClosed, importBehind, isHandedFailure } from './closed-calls.js';
 import { evaluate, propertyKey, readMember, SKIPPED } from './expressions.js';
 import { freezeAll } from './freeze.js';
 import { exportedValue, importValue } from './imports.js';
@@ -37,23 +41,10 @@ import { settle } from './promises.js';
 import { childScope, define } from './scopes.js';
 import { execute, here, leaveWith } from './statements.js';
 
-/** Methods whose result is awaited in place of their receiver. */
-const CONTINUES = /^(?:then|catch|finally|json|text|promise|unwrap)$/;
-/** Functions that await their arguments. */
-const AWAITS_ARGUMENTS = /^Promise\.|timeout|deadline|tryCatch|^to$/i;
 /** What compilers wrap around `require`. */
 const INTEROP = /^_+(?:importDefault|importStar|toESM|interopRequire\w+)$/;
 
 const CHANGES_SOMETHING = /^(?:Await|Update|Assignment)Expression$/;
-
-/** The first argument of `await safely(api.createOrder(order))` is a promise. */
-function isWriteByName(node: Node | undefined): boolean {
-  return (
-    node?.type === 'CallExpression' &&
-    node.callee.type === 'MemberExpression' &&
-    stakeOfName(dottedName(node)) !== undefined
-  );
-}
 
 const syntaxOf = perNode((node: CallNode) => {
   const name = dottedName(node.callee);
@@ -61,16 +52,16 @@ const syntaxOf = perNode((node: CallNode) => {
   return {
     name,
     callee: unwrap(node.callee),
-    awaitsArguments: AWAITS_ARGUMENTS.test(name) || (!name.includes('.') && isWriteByName(node.arguments[0])),
-    onlyLogs: LOGGING.test(name) && name !== 'Math.log' && !node.arguments.some((each) => findNode(each, matters)),
+    awaited: isAwaited(node),
+    onlyLogs: isLogLine(name) && !node.arguments.some((each) => findNode(each, matters)),
   };
 });
 
-export function evaluateArguments(nodes: readonly Node[], scope: Scope, awaited = false): Value[] {
+export function evaluateArguments(nodes: readonly Node[], scope: Scope): Value[] {
   const args: Value[] = [];
   for (const node of nodes) {
     if (node.type !== 'SpreadElement') {
-      args.push(evaluate(node, scope, awaited));
+      args.push(evaluate(node, scope));
       continue;
     }
     const list = evaluate(node.argument, scope);
@@ -80,14 +71,16 @@ export function evaluateArguments(nodes: readonly Node[], scope: Scope, awaited 
   return args;
 }
 
-function isRecursingTooDeeply(callee: Closure, place: Place): boolean {
+function isRecursingTooDeeply(callee: Closure, { place, args }: Call): boolean {
   let [sameCall, sameFunction] = [0, 0];
   for (let frame = place.frame; frame.caller; frame = frame.caller.frame) {
     if (frame.fn !== callee.node) continue;
     sameFunction++;
     if (frame.caller.node === place.node) sameCall++;
   }
-  return sameCall >= (callee.scope.run.watching ? 2 : 1) || sameFunction >= 4;
+  // A wrapper may well be used inside the work that it wraps.
+  const allowed = (callee.scope.run.watching ? 2 : 1) + Number(args.some(isCallable));
+  return sameCall >= allowed || sameFunction >= 4;
 }
 
 export function unreadResult({ run, name, args, self, place }: Call): Value {
@@ -102,7 +95,6 @@ function runBody(callee: Closure, { run, args, self, place }: Call): Value {
     fn: node,
     caller: place,
     depth: place.frame.depth + 1,
-    distance: distanceOf(callee, place),
     route: routeOf(place),
   };
   const scope = childScope(callee.scope, node, frame);
@@ -120,7 +112,7 @@ function runBody(callee: Closure, { run, args, self, place }: Call): Value {
 
 function callClosure(callee: Closure, call: Call): Value {
   const { run, place } = call;
-  if (isRecursingTooDeeply(callee, place)) return unreadResult(call);
+  if (isRecursingTooDeeply(callee, call)) return unreadResult(call);
   if (place.frame.depth >= MAX_CALL_DEPTH) {
     run.world.project.onLimit(`calls nest more than ${MAX_CALL_DEPTH} deep`);
     return unreadResult(call);
@@ -144,20 +136,31 @@ function invokeEach({ options, tests }: OneOf, call: Call): Value {
   );
 }
 
+const callBuiltin = ({ access }: Unknown, call: Call): Value | undefined =>
+  access?.source === GLOBALS ? callGlobal(access.path, call) : undefined;
+
+/** A type annotation may say what an unknown callee is. */
+function callUnknown(callee: Unknown, call: Call): Value {
+  const { run } = call;
+  const builtin = callBuiltin(callee, call);
+  const typed = builtin || isFromLibrary(run, callee) ? undefined : describe(callee, run).value;
+  if (!typed || (typed.kind === 'unknown' && typed.id === callee.id && !isFromLibrary(run, typed)))
+    return builtin ?? run.world.model.call(callee, call);
+  const self = call.self?.kind === 'unknown' ? describe(call.self, run).value : undefined;
+  run.descend();
+  const result = callKnown(typed, { ...call, self: self ?? call.self });
+  run.ascend();
+  return result;
+}
+
 export function invoke(callee: Value, call: Call): Value {
   const { run } = call;
   if (!run.state) return UNDEFINED;
   switch (callee.kind) {
-    case 'closure': {
-      const declared = callDeclared(callee, call);
-      if (declared) return declared;
-      const before = { effects: run.trace.effects.length, unread: run.unreadCalls };
-      const result = callClosure(callee, call);
-      const foundNothing = run.trace.effects.length === before.effects && run.unreadCalls > before.unread;
-      return (foundNothing && callByName(call)) || result;
-    }
+    case 'closure':
+      return run.world.model.enter(callee, call, () => callClosure(callee, call));
     case 'unknown':
-      return callExternal(callee, call);
+      return callUnknown(callee, call);
     case 'native':
       return callee.call(call);
     case 'oneOf':
@@ -194,30 +197,29 @@ function evaluateCompilerHelper(node: TSESTree.CallExpression, name: string, sco
   return callValue(scope.run, body, values, placeOf(node, scope), evaluate(first, scope));
 }
 
-export function evaluateCall(node: TSESTree.CallExpression, scope: Scope, awaited: boolean): Value {
+export function evaluateCall(node: TSESTree.CallExpression, scope: Scope): Value {
   const { run } = scope;
-  const { name, callee: target, onlyLogs, awaitsArguments } = syntaxOf(node);
+  const { name, callee: target, onlyLogs } = syntaxOf(node);
+  const awaited = syntaxOf(node).awaited || node === run.focus?.node;
   if (onlyLogs || target.type === 'Super') return derive('log', []);
   const helper = lastName(target);
   const compiled =
     helper === 'require' || helper.startsWith('_') ? evaluateCompilerHelper(node, helper, scope) : undefined;
   if (compiled) return compiled;
 
-  const { statement } = run;
   const callWith = (self: Value | undefined): Call => {
-    const args = evaluateArguments(node.arguments, scope, awaited && awaitsArguments);
+    const args = evaluateArguments(node.arguments, scope);
     const place = placeOf(node, scope);
-    run.statement = statement;
     run.note('call', place, name, () => freezeAll(run, args));
     return { run, place, name, self, args, awaited };
   };
   const source = importBehind(target, scope);
   const early = source === undefined ? undefined : callWith(undefined);
-  if (early && importStaysClosed(source!, early))
+  if (early && !run.world.model.opens(early))
     return callClosed(source!, early, (call) => callImported(target, scope, call));
 
   const member = target.type === 'MemberExpression' ? target : undefined;
-  const self = member && evaluate(member.object, scope, awaited && CONTINUES.test(helper));
+  const self = member && evaluate(member.object, scope);
   const key = member && propertyKey(member.property, member.computed, scope);
   if (self && (self === SKIPPED || (member.optional && isNullish(self)))) return SKIPPED;
   const plainCallee = member ? undefined : evaluate(target, scope);
@@ -240,7 +242,9 @@ function callImported(target: Node, scope: Scope, call: Call): Value {
 function callOpen(callee: Value, call: Call): Value {
   const { run } = call;
   const { isEager } = run;
-  run.isEager ||= callee.kind === 'closure' && isReadWhole(callee, call);
+  // A helper that only computes, and whose result is needed, is read whole: that saves a new run for each of its own.
+  const isComputed = callee.kind === 'closure' && !callee.node.async && !call.awaited && !isDiscarded(call.place.node);
+  run.isEager ||= isComputed && (run.needs.opened.has(call.place.node) || isHandedFailure(call));
   const result = invoke(callee, call);
   run.isEager = isEager;
   return result;
@@ -248,7 +252,8 @@ function callOpen(callee: Value, call: Call): Value {
 
 /** Like `invoke`, for a call in the source, which may stay closed. */
 export function callKnown(callee: Value, call: Call): Value {
-  return callee.kind === 'closure' && closureStaysClosed(callee, call)
+  // A nested function may change the variables around it.
+  return callee.kind === 'closure' && !callee.scope.frame.fn && !call.run.world.model.opens(call, callee)
     ? callClosed(callee.scope.frame.module.path, call, (later) => invoke(callee, later))
     : callOpen(callee, call);
 }
@@ -265,14 +270,16 @@ export function construct(run: Run, callee: Value, args: readonly Value[], place
       place,
       name,
     );
-  return callee.kind === 'unknown' ? constructExternal(callee, call) : unreadResult(call);
+  return callee.kind === 'unknown'
+    ? (callBuiltin(callee, call) ?? run.world.model.construct(callee, call))
+    : unreadResult(call);
 }
 
 export function evaluateNew(node: TSESTree.NewExpression, scope: Scope): Value {
   const { run } = scope;
   const { name } = syntaxOf(node);
-  const source = run.watching ? undefined : importBehind(node.callee, scope);
-  if (source !== undefined && name.endsWith('Error')) return derive(name, [], { truthy: true });
+  // What is thrown before the call under test takes its branch out of the run.
+  if (!run.watching && node.parent.type === 'ThrowStatement') return derive(name, [], { truthy: true });
   const callee = evaluate(node.callee, scope);
   return construct(
     scope.run,
@@ -284,12 +291,8 @@ export function evaluateNew(node: TSESTree.NewExpression, scope: Scope): Value {
 }
 
 /** A tag such as `sql` or `gql` passes its text on; when awaited, it is a call with that text. */
-export function evaluateTagged(
-  node: TSESTree.TaggedTemplateExpression,
-  text: Value,
-  scope: Scope,
-  awaited: boolean,
-): Value {
+export function evaluateTagged(node: TSESTree.TaggedTemplateExpression, text: Value, scope: Scope): Value {
+  const awaited = isAwaited(node);
   const tag = awaited ? evaluate(node.tag, scope) : undefined;
   if (tag?.kind !== 'unknown') return text;
   const call = {

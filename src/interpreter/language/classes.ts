@@ -100,7 +100,6 @@ function constructorScope(self: Obj, of: Class): Scope {
       fn,
       caller,
       depth: caller?.frame.depth ?? 0,
-      distance: caller?.frame.distance ?? 0,
       route: mix(self.id, of.id),
     };
     const signature = childScope(of.scope, fn ?? of.node, frame, true);

@@ -38,7 +38,6 @@ export function enter(run: Run, module: SourceModule, node: Node): Scope {
         fn: ancestor,
         caller: undefined,
         depth: 0,
-        distance: 0,
         route: mix(outer.frame.route, ancestor.range[0]),
       };
       scopes.push(childScope(outer, ancestor, frame, true));

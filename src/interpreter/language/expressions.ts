@@ -2,6 +2,7 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { declarationsIn } from '../../program/syntax/declarations.js';
 import { dottedName, isFunction, staticName, unwrap, wrappedBy, type Node } from '../../program/syntax/nodes.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
+import { Topic } from '../run.js';
 import { isNullish, mapOptions, oneOf, optionsOf, whenFalsy, whenPresent, whenTruthy } from '../values/choices.js';
 import {
   ABSENT,
@@ -42,12 +43,15 @@ export function propertyKey(key: Node, computed: boolean, scope: Scope): string 
   return value.kind === 'constant' ? String(value.value) : value;
 }
 
+const GAPS = new Topic<Node, Value>();
+
 export function readMember(owner: Value, node: TSESTree.MemberExpression, key: string | Value, scope: Scope): Value {
   const { run } = scope;
   if (owner === SKIPPED || (node.optional && isNullish(owner))) return SKIPPED;
   if (isNullish(owner)) {
     // Before the failure, a missing value is more likely a gap in the analysis than a crash.
-    if (!run.watching) return named(run, dottedName(node), Origin.Opaque);
+    if (!run.watching || run.table(GAPS).has(node))
+      return run.remember(GAPS, node, () => named(run, dottedName(node), Origin.Opaque));
     return run.leave('throw', record(run, { name: constant('TypeError'), message: constant('undefined') }, 'error'));
   }
   const present = node.optional ? owner : whenPresent(owner);
@@ -108,15 +112,15 @@ function nameOf(key: string | Value, { run }: Scope): string {
   return typeof key === 'string' ? key : nameOfKey(run, key);
 }
 
-function evaluateArray(node: TSESTree.ArrayExpression, scope: Scope, awaited: boolean): Value {
+function evaluateArray(node: TSESTree.ArrayExpression, scope: Scope): Value {
   const values: Value[] = [];
   const hidden: Value[] = [];
   for (const element of node.elements) {
     if (element?.type !== 'SpreadElement') {
-      values.push(element ? evaluate(element, scope, awaited) : UNDEFINED);
+      values.push(element ? evaluate(element, scope) : UNDEFINED);
       continue;
     }
-    const list = evaluate(element.argument, scope, awaited);
+    const list = evaluate(element.argument, scope);
     const spread = elementsOf(scope.run, list);
     values.push(...spread.values);
     if (!spread.exact) hidden.push(derive('spread', [freeze(scope.run, list)]));
@@ -181,7 +185,8 @@ function evaluateAssignment(node: TSESTree.AssignmentExpression, scope: Scope): 
 function evaluateBinary(node: TSESTree.BinaryExpression, scope: Scope): Value {
   const [left, right] = [evaluate(node.left, scope), evaluate(node.right, scope)];
   const place = placeOf(node, scope);
-  if (/^[!=]==?$/.test(node.operator)) scope.run.note('compare', place, node.operator, () => [left, right]);
+  if (/^(?:[!=]==?|instanceof)$/.test(node.operator))
+    scope.run.note('compare', place, node.operator, () => [left, right]);
   return binary(scope.run, node.operator, left, right, place);
 }
 
@@ -217,7 +222,7 @@ function evaluateLiteral(node: TSESTree.Literal): Value {
   return { kind: 'regex', id: hash(node.raw), origins: 0, source: node.regex.pattern, flags: node.regex.flags };
 }
 
-function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
+function evaluateNode(node: Node, scope: Scope): Value {
   const { run } = scope;
   switch (node.type) {
     case 'Identifier':
@@ -229,23 +234,23 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
       return readMember(owner, node, propertyKey(node.property, node.computed, scope), scope);
     }
     case 'CallExpression':
-      return evaluateCall(node, scope, awaited);
+      return evaluateCall(node, scope);
     case 'ObjectExpression':
       return evaluateObject(node, scope);
     case 'ThisExpression':
     case 'Super':
       return selfScope(scope)?.self!() ?? UNDEFINED;
     case 'AwaitExpression':
-      return awaitValue(run, evaluate(node.argument, scope, true));
+      return awaitValue(run, evaluate(node.argument, scope));
     case 'BinaryExpression':
       return evaluateBinary(node, scope);
     case 'LogicalExpression':
-      return logical(node.operator, evaluate(node.left, scope), () => evaluate(node.right, scope, awaited), scope);
+      return logical(node.operator, evaluate(node.left, scope), () => evaluate(node.right, scope), scope);
     case 'ConditionalExpression':
       return run.branch(
         evaluate(node.test, scope),
-        () => evaluate(node.consequent, scope, awaited),
-        () => evaluate(node.alternate, scope, awaited),
+        () => evaluate(node.consequent, scope),
+        () => evaluate(node.alternate, scope),
       );
     case 'UnaryExpression':
       if (node.operator !== 'delete') return unary(node.operator, evaluate(node.argument, scope));
@@ -258,7 +263,7 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
     case 'FunctionDeclaration':
       return closure(node, scope);
     case 'ArrayExpression':
-      return evaluateArray(node, scope, awaited);
+      return evaluateArray(node, scope);
     case 'NewExpression':
       return evaluateNew(node, scope);
     case 'AssignmentExpression':
@@ -271,18 +276,18 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
       return node.prefix || after !== next ? after : before;
     }
     case 'ChainExpression': {
-      const value = evaluate(node.expression, scope, awaited);
+      const value = evaluate(node.expression, scope);
       return value === SKIPPED ? UNDEFINED : value;
     }
     case 'SequenceExpression':
-      return node.expressions.map((each) => evaluate(each, scope, awaited)).at(-1)!;
+      return node.expressions.map((each) => evaluate(each, scope)).at(-1)!;
     case 'YieldExpression': {
       // In a generator that is not async, `yield` stands for `await`, as in compiled code and effect libraries.
-      const value = node.argument ? awaitValue(run, evaluate(node.argument, scope, true)) : UNDEFINED;
+      const value = node.argument ? awaitValue(run, evaluate(node.argument, scope)) : UNDEFINED;
       return scope.frame.fn?.async ? named(run, 'yielded', Origin.Input) : value;
     }
     case 'TaggedTemplateExpression':
-      return evaluateTagged(node, evaluateTemplate(node.quasi, scope), scope, awaited);
+      return evaluateTagged(node, evaluateTemplate(node.quasi, scope), scope);
     case 'ClassDeclaration':
     case 'ClassExpression':
       return classOf(node, scope);
@@ -296,18 +301,17 @@ function evaluateNode(node: Node, scope: Scope, awaited: boolean): Value {
     default: {
       const inner = wrappedBy(node);
       return inner
-        ? evaluate(inner, scope, awaited)
+        ? evaluate(inner, scope)
         : derive('markup', [], { id: node.range[0], atom: true, origins: Origin.Opaque });
     }
   }
 }
 
-/** `awaited` says that the value is awaited or returned, without which a name alone is no sign of a write. */
-export function evaluate(node: Node, scope: Scope, awaited = false): Value {
+export function evaluate(node: Node, scope: Scope): Value {
   const { run } = scope;
   if (!run.state) return UNDEFINED;
   run.descend();
-  const value = evaluateNode(node, scope, awaited);
+  const value = evaluateNode(node, scope);
   run.ascend();
   return value;
 }

@@ -1,9 +1,7 @@
-import { packageGenerating } from '../../knowledge/catalog.js';
 import { exportsOf } from '../../program/exports.js';
 import type { SourceModule } from '../../program/source-module.js';
-import { plainSpecifier } from '../../program/specifiers.js';
 import { WHOLE_MODULE } from '../../program/syntax/declarations.js';
-import { Topic, type Run } from '../run.js';
+import { Run, Topic } from '../run.js';
 import { accessFrom, hash, lazyCell, mix, unknown } from '../values/create.js';
 import { Origin, type Cell, type Namespace, type Unknown, type Value } from '../values/types.js';
 import { evaluate } from './expressions.js';
@@ -57,16 +55,8 @@ export function exportedValue(run: Run, module: SourceModule, name: string): Val
   return external(source ?? module.path, name);
 }
 
-/** The file behind an import, or else the name under which the catalog knows it. */
-function sourceOf(run: Run, from: SourceModule, written: string, imported: string): SourceModule | string {
-  const { catalog, project } = run.world;
-  const source = plainSpecifier(written);
-  if (catalog.describes(source, imported)) return source;
-  return packageGenerating(imported) ?? project.import(from, source) ?? project.packageBehind(from, source);
-}
-
 export function importValue(run: Run, from: SourceModule, source: string, imported: string): Value {
-  const module = sourceOf(run, from, source, imported);
+  const module = run.world.catalog.locate(run.world.project, from, source, imported);
   if (typeof module === 'string') return external(module, imported === WHOLE_MODULE ? 'default' : imported);
   if (imported !== WHOLE_MODULE) return exportedValue(run, module, imported);
   const exports = module.program && exportsOf(module.program);

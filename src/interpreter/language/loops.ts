@@ -1,11 +1,11 @@
 import type { LoopNode } from '../../program/syntax/nodes.js';
-import type { Exit } from '../run.js';
+import { Run, type Exit } from '../run.js';
 import type { Outcome } from '../state.js';
-import { derive, placeOf, TRUE, UNDEFINED, bool } from '../values/create.js';
+import { bool, constant, derive, placeOf, TRUE, UNDEFINED } from '../values/create.js';
 import type { Scope, Value } from '../values/types.js';
 import { evaluate } from './expressions.js';
 import { freeze } from './freeze.js';
-import { elementsOf, itemOf } from './members.js';
+import { elementsOf, entriesOf, itemOf } from './members.js';
 import { bindPattern } from './patterns.js';
 import { childScope, define } from './scopes.js';
 import { execute, here } from './statements.js';
@@ -23,11 +23,16 @@ interface Head {
   length?: number | undefined;
 }
 
+function namesIn(run: Run, owner: Value): { values: Value[]; exact: boolean } {
+  const exact = owner.kind === 'object' && !owner.instance && owner.hidden.length === 0;
+  return { values: exact ? entriesOf(run, owner).map(([name]) => constant(name)) : [], exact };
+}
+
 function headOf(node: LoopNode, outer: Scope): Head {
   const { run } = outer;
   if (node.type === 'ForOfStatement' || node.type === 'ForInStatement') {
     const list = evaluate(node.right, outer);
-    const { values, exact } = node.type === 'ForOfStatement' ? elementsOf(run, list) : { values: [], exact: false };
+    const { values, exact } = node.type === 'ForOfStatement' ? elementsOf(run, list) : namesIn(run, list);
     const whole = exact ? list : freeze(run, list);
     return {
       length: exact ? values.length : undefined,

@@ -2,10 +2,11 @@ import { CLASSIFYING_FIELD } from '../../knowledge/failures.js';
 import { CALL_ID, CONVERSATION_ID } from '../../knowledge/key-names.js';
 import { matches } from '../../knowledge/patterns.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
-import { Topic, type Run } from '../run.js';
+import { Run, Topic } from '../run.js';
 import { isNullish, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import { ABSENT, bool, cell, constant, derive, hash, mix, named, UNDEFINED, unknown } from '../values/create.js';
 import { Origin, type Access, type Cell, type Obj, type Place, type Unknown, type Value } from '../values/types.js';
+import { lacksMember } from './annotations.js';
 import { inheritedMember, staticMember } from './classes.js';
 import { exportedValue } from './imports.js';
 
@@ -49,6 +50,9 @@ function memberOfUnknown(run: Run, owner: Unknown, name: string, made?: Place): 
     return bool(run.scenario.sample?.kind === 'timeout');
   }
   const details = { parts: [owner], member: name, atom: true, made, access: extend(owner, name) };
+  const assumed = owner.origins & Origin.Input ? run.needs.assumed.get(details.access.path) : undefined;
+  if (assumed) return assumed;
+  if (owner.type && run.world.catalog.isKeyName(name) && lacksMember(run, owner, name)) return UNDEFINED;
   return contextValue(run, mix(owner.id, hash(name)), owner.origins, details);
 }
 
@@ -164,7 +168,12 @@ export function entriesOf(run: Run, owner: Obj): [string, Value, Cell][] {
 
 export function itemOf(run: Run, list: Value, index: number): Value {
   const owner = list.kind === 'unknown' ? list : named(run, 'list', list.origins);
-  return derive('item', [list], { id: index, atom: true, access: extend(owner, 'item'), origins: Origin.Input });
+  return derive('item', [list], {
+    id: index,
+    atom: true,
+    access: extend(owner, 'item'),
+    origins: Origin.Input | Origin.Item,
+  });
 }
 
 /** A list's known elements. Unless it is `exact`, there may be more, or fewer. */

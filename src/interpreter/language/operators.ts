@@ -1,9 +1,10 @@
 import { CLASS_NAMES } from '../../knowledge/failures.js';
-import { GLOBALS } from '../../knowledge/libraries/generators.js';
 import { HOLE } from '../../knowledge/protocols.js';
+import { ALREADY_EXISTS } from '../../knowledge/vocabulary.js';
+import { GLOBALS } from '../../program/callees.js';
 import { periodOf } from '../builtins/clock.js';
 import { MAX_TEXT_LENGTH } from '../limits.js';
-import type { Run } from '../run.js';
+import { Run } from '../run.js';
 import { isNullish, mapOptions, not, optionsOf, truthOf } from '../values/choices.js';
 import { bool, constant, derive, FALSE, TRUE } from '../values/create.js';
 import { stringOf, textWithHoles } from '../values/inspect.js';
@@ -39,7 +40,24 @@ function printed(run: Run, value: Value): Value {
   return message === undefined ? value : constant(`${name}: ${message}`);
 }
 
+const MAX_SPELLINGS = 4;
+
 export function concatenate(run: Run, pieces: readonly Value[], made?: Place): Value {
+  // A path that is one of a few stays readable.
+  const [choice, ...more] = pieces.filter((piece) => piece.kind === 'oneOf');
+  if (
+    choice &&
+    more.length === 0 &&
+    choice.options.length <= MAX_SPELLINGS &&
+    choice.options.every((each) => textWithHoles(each).includes('/'))
+  )
+    return mapOptions(choice, (option) =>
+      concatenate(
+        run,
+        pieces.map((piece) => (piece === choice ? option : piece)),
+        made,
+      ),
+    );
   const parts = freezeAll(
     run,
     pieces.map((piece) => printed(run, piece)),
@@ -81,6 +99,10 @@ function constantNamed(name: string, value: Primitive): Value {
 
 function isFailureOf({ classes, open, sample }: Failure, type: Value, name: string): boolean {
   if (type.kind !== 'class' && classes.includes(name)) return true;
+  // An SDK's base class is named after its package.
+  const source = type.kind === 'unknown' && type.access?.source !== GLOBALS ? type.access?.source : undefined;
+  if (open && name.length > 'Error'.length && source?.includes(name.replace(/Error$/, '').toLowerCase())) return true;
+  if (sample.status === 409 && type.kind !== 'class' && ALREADY_EXISTS.test(name)) return true;
   const isRejection = (sample.status ?? 500) < 500;
   return (
     open && (isRejection ? sample.status === 402 && /Card|Declin/.test(name) : CLASS_NAMES[sample.kind].test(name))

@@ -88,7 +88,8 @@ const KEY = /key$/i;
 
 /** What a caller hands over as a key is there, unless it only passes on a key field that may itself be missing. */
 export function givenAs(name: string, value: Value): Value {
-  const isOwnData = value.kind === 'unknown' && value.origins === Origin.Input && !KEY.test(value.member ?? '');
+  const isOwnData =
+    value.kind === 'unknown' && (value.origins & ~Origin.Item) === Origin.Input && !KEY.test(value.member ?? '');
   return isOwnData && KEY.test(name) ? whenTruthy(value) : value;
 }
 
@@ -108,12 +109,12 @@ export function bindParameters(fn: FunctionNode, args: readonly Value[], scope: 
   });
 }
 
-/** The value of a parameter whose caller is out of sight. An optional one counts as absent. */
+/** The value of a parameter whose caller is out of sight. One with a default takes that. */
 export function unknownArgument(parameter: Node, scope: Scope, origins: number = Origin.Input): Value {
   const pattern = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
-  if (pattern.type === 'AssignmentPattern' || ('optional' in pattern && pattern.optional)) return UNDEFINED;
+  if (pattern.type === 'AssignmentPattern') return UNDEFINED;
   const name = pattern.type === 'Identifier' ? pattern.name : 'input';
-  return named(scope.run, name, origins, typeOf(pattern, scope));
+  return scope.run.needs.assumed.get(name) ?? named(scope.run, name, origins, typeOf(pattern, scope));
 }
 
 export function bindUnknownParameter(parameter: Node, scope: Scope): void {
@@ -122,10 +123,6 @@ export function bindUnknownParameter(parameter: Node, scope: Scope): void {
   if (parameter.type === 'RestElement')
     return define(scope, boundNames(parameter)[0]!, named(scope.run, 'rest', Origin.Input));
   const pattern = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
-  // An instance is set up once for callers of every kind, so its optional settings may well be there.
-  const value =
-    inConstructor && pattern.type === 'Identifier'
-      ? named(scope.run, pattern.name, Origin.Instance, typeOf(pattern, scope))
-      : unknownArgument(pattern, scope, inConstructor ? Origin.Instance : Origin.Input);
+  const value = unknownArgument(pattern, scope, inConstructor ? Origin.Instance : Origin.Input);
   bindPattern(pattern, value, scope, define);
 }

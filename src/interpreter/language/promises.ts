@@ -1,16 +1,36 @@
-import { soundsInert } from '../../knowledge/vocabulary.js';
-import type { Run } from '../run.js';
-import { isCallable, mapOptions, oneOf, optionsOf } from '../values/choices.js';
-import { ABSENT, array, bool, cell, constant, derive, mix, native, record, UNDEFINED } from '../values/create.js';
+import { Run } from '../run.js';
+import { isCallable, isLaterStep, mapOptions, oneOf, optionsOf } from '../values/choices.js';
+import {
+  ABSENT,
+  array,
+  bool,
+  cell,
+  constant,
+  derive,
+  laterStep,
+  mix,
+  native,
+  record,
+  UNDEFINED,
+} from '../values/create.js';
 import { demandIdentity } from '../values/demand.js';
-import type { Call, Deferred, Place, Value } from '../values/types.js';
+import { collect } from '../values/inspect.js';
+import { Origin, type Call, type Deferred, type Place, type Value } from '../values/types.js';
 import { callValue } from './calls.js';
+import { freeze } from './freeze.js';
 import { elementsOf } from './members.js';
 
 /** Asynchronous code is run at once: a promise holds the outcome that it is going to have. */
 
 export function promise(run: Run, outcome: Value): Deferred {
-  return { kind: 'promise', id: run.newId(), origins: outcome.origins, outcome: cell(outcome), deadline: undefined };
+  return {
+    kind: 'promise',
+    id: run.newId(),
+    origins: outcome.origins,
+    outcome: cell(outcome),
+    deadline: undefined,
+    lapse: undefined,
+  };
 }
 
 export function rejection(error: Value): Value {
@@ -29,15 +49,22 @@ function outcomeOf(run: Run, value: Value, depth = 0): Value {
     if (option.kind !== 'promise') return option;
     run.spend(1);
     const outcome = depth < MAX_PROMISE_DEPTH ? outcomeOf(run, run.read(option.outcome), depth + 1) : UNDEFINED;
-    return option.deadline ? mapOptions(outcome, (each) => afterDeadline(run, each, option.deadline!)) : outcome;
+    return option.deadline
+      ? mapOptions(outcome, (each) => afterDeadline(run, each, option.deadline!, option.lapse))
+      : outcome;
   });
 }
 
 /** A call that hangs loses the race against a timer, whose error is then what the code sees. */
-function afterDeadline(run: Run, outcome: Value, deadline: Value): Value {
+function afterDeadline(run: Run, outcome: Value, deadline: Value, lapse: Place | undefined): Value {
   if (outcome.kind !== 'rejection' || outcome.error.kind !== 'object' || !outcome.error.failure) return outcome;
   run.trace.raced = run.trace.readFailure = true;
   if (outcome.error.failure.sample.kind !== 'timeout') return outcome;
+  if (lapse) {
+    run.note('caught', lapse, 'timer', () => [outcome.error]);
+    run.note('return', lapse, 'return', () => [freeze(run, deadline)]);
+    return deadline;
+  }
   if (deadline.kind === 'object') deadline.failure ??= { ...outcome.error.failure, classes: [], open: false };
   return rejection(deadline);
 }
@@ -45,7 +72,7 @@ function afterDeadline(run: Run, outcome: Value, deadline: Value): Value {
 /** A closed call that is awaited later than it is made may well be a write. */
 function demandIfPending(run: Run, value: Value): void {
   const call = value.kind === 'unknown' ? value.closedCall : undefined;
-  if (call && !call.awaited && (run.watching || !soundsInert(call.name))) demandIdentity(run, value);
+  if (call && !call.awaited) demandIdentity(run, value);
 }
 
 export function awaitValue(run: Run, value: Value): Value {
@@ -58,7 +85,13 @@ export function awaitValue(run: Run, value: Value): Value {
   const tests = outcome.kind === 'oneOf' ? outcome.tests : [];
   return run.branch(
     mapOptions(outcome, ({ kind }) => bool(kind === 'rejection')),
-    () => run.leave('throw', oneOf(errors, tests)),
+    () => {
+      // A promise has joined a later step's failure with its success, and here they part again.
+      const step =
+        outcome.origins & Origin.Later ? collect(tests, (test) => isLaterStep(test) && test).at(-1) : undefined;
+      if (step) [run.state] = run.fork(laterStep(run, step.made!, step.text!));
+      return run.leave('throw', oneOf(errors, tests));
+    },
     () =>
       oneOf(
         options.filter(({ kind }) => kind !== 'rejection'),
@@ -69,6 +102,7 @@ export function awaitValue(run: Run, value: Value): Value {
 
 function handle(run: Run, handler: Value | undefined, error: Value, place: Place): Value {
   if (!handler || handler.kind === 'constant') return run.leave('throw', error);
+  demandIdentity(run, handler);
   if (handler.kind === 'closure') run.note('caught', place, 'callback', () => [error, handler]);
   // A handler that cannot be read may well throw again.
   return isCallable(handler) ? callValue(run, handler, [error], place) : run.leave('throw', derive('handled', [error]));
@@ -102,8 +136,10 @@ export const PROMISE_METHODS: Readonly<Record<string, (self: Value, call: Call) 
 function newPromise({ run, args: [executor], place }: Call): Value {
   const made = promise(run, ABSENT);
   const settler = (wrap: (value: Value) => Value): Value =>
-    native(run, ({ args: [value = UNDEFINED] }) => {
+    native(run, ({ args: [value = UNDEFINED], place: at }) => {
       const outcome = wrap(value);
+      if (run.inTimer && (outcome.kind === 'constant' || outcome.kind === 'object') && value !== UNDEFINED)
+        made.lapse = at;
       const isTimeUp = run.inTimer && outcome.kind === 'rejection' && !run.watching;
       const isLate = run.inTimer && outcome.kind === 'rejection' && value.kind === 'object' && !value.failure;
       if (isTimeUp || isLate) made.deadline ??= value;
@@ -138,9 +174,13 @@ function settled(run: Run, each: Value): Value {
 }
 
 const race = combinator((run, promises) => {
-  const isTimer = (each: Value): each is Deferred => each.kind === 'promise' && run.read(each.outcome) === ABSENT;
+  const isTimer = (each: Value): each is Deferred =>
+    each.kind === 'promise' && (each.lapse !== undefined || run.read(each.outcome) === ABSENT);
   const winner = promise(run, promises.find((each) => !isTimer(each)) ?? UNDEFINED);
-  winner.deadline = promises.find(isTimer)?.deadline;
+  const timer = promises.find(isTimer);
+  [winner.deadline, winner.lapse] = timer?.lapse
+    ? [run.read(timer.outcome), timer.lapse]
+    : [timer?.deadline, undefined];
   return winner;
 });
 

@@ -1,12 +1,11 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { GLOBALS } from '../../knowledge/libraries/generators.js';
 import { AUTO_IMPORTS } from '../../knowledge/libraries/http-clients.js';
-import { LOGGER } from '../../knowledge/vocabulary.js';
+import { GLOBALS } from '../../program/callees.js';
 import type { SourceModule } from '../../program/source-module.js';
 import { declarationsIn, isComponent, type Declaration } from '../../program/syntax/declarations.js';
 import { assignmentsIn } from '../../program/syntax/mutations.js';
 import { boundNames, contains, type Node } from '../../program/syntax/nodes.js';
-import { Topic, type Run } from '../run.js';
+import { Run, Topic } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { cell, constant, hash, lazyCell, named, UNDEFINED, unknown } from '../values/create.js';
 import { Origin, type Cell, type Frame, type Scope, type Value } from '../values/types.js';
@@ -24,7 +23,7 @@ const MODULE_SCOPES = new Topic<SourceModule, Scope>();
 
 export function moduleScope(run: Run, module: SourceModule): Scope {
   return run.remember(MODULE_SCOPES, module, () => {
-    const frame = { module, fn: undefined, caller: undefined, depth: 0, distance: 0, route: hash(module.path) };
+    const frame = { module, fn: undefined, caller: undefined, depth: 0, route: hash(module.path) };
     return { run, node: module.program!, parent: undefined, frame, onDemand: true, cells: undefined };
   });
 }
@@ -53,11 +52,6 @@ function initialValue({ init, id, parent }: TSESTree.VariableDeclarator, scope: 
 
 function compute(name: string, declaration: Declaration, scope: Scope, variable: Cell): void {
   const { run } = scope;
-  // Loggers and the environment are costly to work out, and decide nothing.
-  if (declaration.kind !== 'definition' && !scope.parent && (name === 'env' || LOGGER.test(name))) {
-    variable.value = external(GLOBALS, name === 'env' ? 'process.env' : name);
-    return;
-  }
   switch (declaration.kind) {
     case 'definition':
       variable.value = evaluate(declaration.node, scope);

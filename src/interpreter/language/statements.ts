@@ -1,11 +1,11 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { stakeOfName } from '../../knowledge/vocabulary.js';
-import { dottedName, isLoop, type Node } from '../../program/syntax/nodes.js';
+import { isLoop, type Node } from '../../program/syntax/nodes.js';
 import { findNode } from '../../program/syntax/walk.js';
-import type { Exit } from '../run.js';
+import { Run, type Exit } from '../run.js';
 import type { Outcome } from '../state.js';
-import { placeOf, UNDEFINED } from '../values/create.js';
-import { Origin, type Scope, type Value } from '../values/types.js';
+import { laterStep, placeOf, UNDEFINED } from '../values/create.js';
+import { demandIdentity } from '../values/demand.js';
+import { Origin, type Place, type Scope, type Value } from '../values/types.js';
 import { evaluate } from './expressions.js';
 import { freeze } from './freeze.js';
 import { executeLoop } from './loops.js';
@@ -23,24 +23,10 @@ const assignVar: Binder = (scope, name, value) => {
   if (local && local !== body.cells!.get(name)) scope.run.write(local, value);
 };
 
-/** `const placing = api.createOrder(order)` is a promise if its block goes on to wait for it. */
-function isAwaitedLater({ id, init }: TSESTree.VariableDeclarator, block: Node): boolean {
-  if (id.type !== 'Identifier' || init?.type !== 'CallExpression' || !stakeOfName(dottedName(init))) return false;
-  const isVariable = (node: Node | null): boolean => node?.type === 'Identifier' && node.name === id.name;
-  const waits = (node: Node): boolean =>
-    node.type === 'AwaitExpression'
-      ? isVariable(node.argument)
-      : node.type === 'CallExpression' &&
-        /^Promise\.|timeout/i.test(dottedName(node)) &&
-        node.arguments.some((each) => (each.type === 'ArrayExpression' ? each.elements : [each]).some(isVariable));
-  return findNode(block, waits) !== undefined;
-}
-
 function declare({ kind, declarations }: TSESTree.VariableDeclaration, scope: Scope): void {
-  for (const declarator of declarations) {
-    const { id, init } = declarator;
+  for (const { id, init } of declarations) {
     if (!init && kind === 'var') continue;
-    const value = init ? evaluate(init, scope, isAwaitedLater(declarator, scope.node)) : UNDEFINED;
+    const value = init ? evaluate(init, scope) : UNDEFINED;
     bindPattern(id, value, scope, kind === 'var' ? assignVar : define);
   }
 }
@@ -52,10 +38,14 @@ function isPrecondition({ test, consequent }: TSESTree.IfStatement): boolean {
   return throwsItsOwn && test.type === 'UnaryExpression' && test.operator === '!';
 }
 
-/** After a call that resolves with its error, `if (error)` is the handler. */
-function testsResolvedError({ test }: TSESTree.IfStatement, { run }: Scope): boolean {
-  if (!run.watching || !run.resolvedWithError) return false;
-  return findNode(test, (node) => node.type === 'Identifier' && /^err|Err(?:or)?$/.test(node.name)) !== undefined;
+/** After a call that resolves with its error, the first test of a variable that holds part of it is the handler. */
+function testsResolvedError({ test }: TSESTree.IfStatement, scope: Scope): boolean {
+  if (!scope.run.watching || !scope.run.resolvedWithError) return false;
+  const holdsFailure = (node: Node): boolean => {
+    const variable = node.type === 'Identifier' ? findCell(node.name, scope) : undefined;
+    return variable !== undefined && !variable.compute && (scope.run.read(variable).origins & Origin.Failure) !== 0;
+  };
+  return findNode(test, holdsFailure) !== undefined;
 }
 
 function executeIf(node: TSESTree.IfStatement, scope: Scope): void {
@@ -149,18 +139,29 @@ function executeLabeled({ label, body }: TSESTree.LabeledStatement, scope: Scope
   scope.run.join([here(scope), ...scope.run.take(mark, (exit) => exit.kind === 'break' && exit.label === label.name)]);
 }
 
+/** After a write that succeeded, a `throw` is a later failure, unless it is about the write's own answer. */
+function noteLaterThrow(place: Place, run: Run): void {
+  const { variant } = run.scenario;
+  const { path } = run.state!;
+  if (variant === 'no failure') run.state = undefined;
+  else if (variant === 'later failure' && !(path.always & Origin.Later) && !(path.origins & Origin.Answer))
+    [run.state] = run.fork(laterStep(run, place, 'throw'));
+}
+
 /** A `return` or a `throw`, or the expression that is an arrow function's body. */
 export function leaveWith(kind: 'return' | 'throw', node: Node, argument: Node | null, scope: Scope): void {
   const { run } = scope;
-  const value = argument ? evaluate(argument, scope, kind === 'return') : UNDEFINED;
+  const value = argument ? evaluate(argument, scope) : UNDEFINED;
+  // What a handler answers with decides whether it is a plain failure.
+  if (run.watching && run.scenario.variant === 'once' && run.scenario.sample) demandIdentity(run, value);
   run.note(kind, placeOf(node, scope), kind, () => [freeze(run, value)]);
+  if (kind === 'throw' && run.watching) noteLaterThrow(placeOf(node, scope), run);
   run.leave(kind, value);
 }
 
 function executeNode(node: Node, scope: Scope): unknown {
   switch (node.type) {
     case 'ExpressionStatement':
-      scope.run.statement = node.expression.type === 'UnaryExpression' ? node.expression.argument : node.expression;
       return evaluate(node.expression, scope);
     case 'VariableDeclaration':
       return declare(node, scope);

@@ -1,5 +1,5 @@
 import { bool, derive, FALSE, mix, UNDEFINED, unknown } from './create.js';
-import type { Value } from './types.js';
+import { Origin, type Unknown, type Value } from './types.js';
 
 const MAX_OPTIONS = 12;
 
@@ -79,10 +79,14 @@ export function whenFalsy(value: Value): Value {
   return value.kind === 'unknown' && value.access ? UNDEFINED : FALSE;
 }
 
+export const isLaterStep = (value: Value): value is Unknown =>
+  value.kind === 'unknown' && value.origins === Origin.Later && value.parts.length === 0;
+
 /** The origins of what must be so for a test to come out as `side`. */
 export function decidingOrigins(test: Value, side: boolean): number {
-  if (test.kind !== 'oneOf') return test.origins;
+  if (isLaterStep(test)) return side ? Origin.Later : 0;
+  if (test.kind !== 'oneOf') return test.origins & ~Origin.Later;
   const undecided = test.options.filter((option) => truthOf(option) === undefined);
   const isReachedWithoutThem = test.options.some((option) => truthOf(option) === side);
-  return originsOf(test.tests) | (isReachedWithoutThem ? 0 : originsOf(undecided));
+  return (originsOf(test.tests) | (isReachedWithoutThem ? 0 : originsOf(undecided))) & ~Origin.Later;
 }

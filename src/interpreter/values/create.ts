@@ -1,21 +1,31 @@
 import type { Node } from '../../program/syntax/nodes.js';
-import type { Run } from '../run.js';
-import type { Access, Call, Cell, Class, Closure, Constant, Native, Obj, Place, Primitive } from './types.js';
-import type { Scope, Shape, Unknown, Value } from './types.js';
+import { Run } from '../run.js';
+import {
+  Origin,
+  type Access,
+  type Call,
+  type Cell,
+  type Class,
+  type Closure,
+  type Constant,
+  type Native,
+  type Obj,
+  type Place,
+  type Primitive,
+  type Scope,
+  type Shape,
+  type Unknown,
+  type Value,
+} from './types.js';
 
 export function mix(a: number, b: number): number {
   const product = Math.imul(a ^ Math.imul(b, 0x85ebca6b), 0x9e3779b1);
   return ((product ^ (product >>> 15)) + b) >> 1;
 }
 
-const HASHED_ENDS = 80;
-
 export function hash(text: string): number {
   let sum = text.length;
-  for (let i = 0; i < text.length; i++) {
-    if (i === HASHED_ENDS) i = Math.max(i, text.length - HASHED_ENDS);
-    sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
-  }
+  for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
   return sum >> 1;
 }
 
@@ -131,4 +141,9 @@ export function native(run: Run, call: (call: Call) => Value): Native {
 
 export function placeOf(node: Node, scope: Scope): Place {
   return { node, frame: scope.frame };
+}
+
+/** The condition that a step after the write fails. */
+export function laterStep(run: Run, made: Place, text: string): Unknown {
+  return unknown(run.newId(), Origin.Later, { made, text });
 }

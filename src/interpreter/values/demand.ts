@@ -8,7 +8,7 @@ import { Origin, type Call, type Value } from './types.js';
 
 function open(run: Run, value: Value): boolean {
   const call = value.kind === 'unknown' ? value.closedCall : undefined;
-  if (call?.isReadable()) run.wanted.add(call.node);
+  if (call && !run.needs.opened.has(call.node)) run.wanted.opened.add(call.node);
   return call !== undefined;
 }
 
@@ -46,8 +46,8 @@ export function demandIdentity(run: Run, value: Value): void {
 
 /** Until a write is under test, it is enough to know that it is one. */
 export function needsDetails({ run, place }: Call): boolean {
-  const { detailed = false, via } = run.scenario;
-  return via ? via.has(place.node) || run.watching : detailed;
+  const { variant, via } = run.scenario;
+  return via ? via.has(place.node) || run.watching : variant === 'keys';
 }
 
 const ENVELOPE = /^(?:headers|body|data|json|form|params|options|request\w*|\d+)$/;

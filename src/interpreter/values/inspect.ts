@@ -1,6 +1,6 @@
 import { HOLE } from '../../knowledge/protocols.js';
 import { optionsOf } from './choices.js';
-import { Origin, type Unknown, type Value } from './types.js';
+import { Origin, type Place, type Unknown, type Value } from './types.js';
 
 /** Questions about frozen values, which need no running interpreter. */
 
@@ -95,4 +95,11 @@ export function propertyOf(value: Value | undefined, name: string): Value | unde
     if (found) return found.value;
   }
   return undefined;
+}
+
+/** A place and the calls that led to it, innermost first. */
+export function stackOf(start: Place): Place[] {
+  const stack: Place[] = [];
+  for (let place: Place | undefined = start; place; place = place.frame.caller) stack.push(place);
+  return stack;
 }

@@ -22,6 +22,10 @@ export const Origin = {
   Conversation: 256,
   /** A call that could be read, but has not been needed so far. */
   Closed: 512,
+  /** The failure of a step after the write. */
+  Later: 1024,
+  /** An item of a list that a loop walks. */
+  Item: 2048,
 } as const;
 
 export interface Frame {
@@ -29,8 +33,6 @@ export interface Frame {
   readonly fn: FunctionNode | undefined;
   readonly caller: Place | undefined;
   readonly depth: number;
-  /** How far it is from the site, as `MAX_DISTANCE` counts. A callback is where it was written. */
-  readonly distance: number;
   /** Names the chain of calls that led here, the same in every run. */
   readonly route: number;
 }
@@ -108,11 +110,8 @@ export interface Access {
 /** A call of the project's own code that was not followed. */
 export interface ClosedCall {
   readonly node: Node;
-  readonly name: string;
   /** It was awaited on the spot. */
   readonly awaited: boolean;
-  /** False for an import that turns out to be a package. */
-  isReadable(): boolean;
   /** What it gave, where that can be read. */
   open(): Value | undefined;
 }
@@ -221,6 +220,8 @@ export interface Deferred extends Base {
   readonly outcome: Cell;
   /** What a timer rejects it with, if nothing settles it first. */
   deadline: Value | undefined;
+  /** Where a timer resolves it with a value that is written out. */
+  lapse: Place | undefined;
 }
 
 /** The outcome of a promise that failed. */

@@ -1,7 +1,5 @@
+import { GLOBALS } from '../../program/callees.js';
 import type { Library } from '../types.js';
-
-/** The source under which globals such as `fetch` and `Date` are listed. */
-export const GLOBALS = 'globalThis';
 
 const CRYPTO = '{randomUUID,randomBytes,randomInt,getRandomValues,pseudoRandomBytes}';
 

@@ -1,7 +1,7 @@
-import type { FailedAttempt, Failures, HttpClient, Library } from '../types.js';
 import * as retries from './client-retries.js';
-import { GLOBALS } from './generators.js';
 import * as failures from './http-failures.js';
+import { GLOBALS } from '../../program/callees.js';
+import type { FailedAttempt, Failures, HttpClient, Library } from '../types.js';
 
 /** How a call such as `client.post(url, body)` is read when the client cannot be told. */
 export const UNKNOWN_CLIENT: Library = {

@@ -1,5 +1,17 @@
+import { describe } from '../../interpreter/language/annotations.js';
+import { callValue, unreadResult } from '../../interpreter/language/calls.js';
+import { spreadInto } from '../../interpreter/language/expressions.js';
+import { freeze } from '../../interpreter/language/freeze.js';
+import { elementsOf, getMember, OVERLAYS } from '../../interpreter/language/members.js';
+import { awaitValue, settle } from '../../interpreter/language/promises.js';
+import { Run, Topic } from '../../interpreter/run.js';
+import { isCallable, truthOf } from '../../interpreter/values/choices.js';
+import { constant, object, record, UNDEFINED } from '../../interpreter/values/create.js';
+import { propertyOf } from '../../interpreter/values/inspect.js';
+import type { Call, Obj, Place, Unknown, Value } from '../../interpreter/values/types.js';
 import { matches } from '../../knowledge/patterns.js';
 import type { ClientHook, ClientRetry, Failures } from '../../knowledge/types.js';
+import { describeRequest } from '../describe-request.js';
 import {
   callBehind,
   callsIn,
@@ -10,18 +22,7 @@ import {
   type Found,
 } from '../external-call.js';
 import { perform } from '../perform.js';
-import { describeRequest, headersIn, settingOf, type Request } from '../requests.js';
-import { describe } from '../../interpreter/language/annotations.js';
-import { callValue, unreadResult } from '../../interpreter/language/calls.js';
-import { spreadInto } from '../../interpreter/language/expressions.js';
-import { freeze } from '../../interpreter/language/freeze.js';
-import { elementsOf, getMember, OVERLAYS } from '../../interpreter/language/members.js';
-import { awaitValue, settle } from '../../interpreter/language/promises.js';
-import { Topic, type Run } from '../../interpreter/run.js';
-import { isCallable, truthOf } from '../../interpreter/values/choices.js';
-import { constant, object, record, UNDEFINED } from '../../interpreter/values/create.js';
-import { propertyOf } from '../../interpreter/values/inspect.js';
-import type { Call, Obj, Place, Unknown, Value } from '../../interpreter/values/types.js';
+import { headersIn, settingOf, type Request } from '../requests.js';
 import { clientRepeater, configureBySlots, findOption, resends, type ConfiguredRetry } from './client-retries.js';
 import { argumentsFor, type Attempt } from './roles.js';
 

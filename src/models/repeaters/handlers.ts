@@ -1,17 +1,28 @@
+import { callValue } from '../../interpreter/language/calls.js';
+import { freeze } from '../../interpreter/language/freeze.js';
+import { contextValue, getMember, setMember } from '../../interpreter/language/members.js';
+import { parametersOf } from '../../interpreter/language/patterns.js';
+import { awaitValue, settle } from '../../interpreter/language/promises.js';
+import { here } from '../../interpreter/language/statements.js';
+import { Run, Topic } from '../../interpreter/run.js';
+import { isCallable, optionsOf } from '../../interpreter/values/choices.js';
+import {
+  ABSENT,
+  accessFrom,
+  cell,
+  hash,
+  mix,
+  named,
+  placeOf,
+  routeOf,
+  UNDEFINED,
+  unknown,
+} from '../../interpreter/values/create.js';
+import { Origin, type Cell, type Closure, type Place, type Value } from '../../interpreter/values/types.js';
 import { CALL_ID } from '../../knowledge/key-names.js';
 import { matches } from '../../knowledge/patterns.js';
 import type { JobEngine, Library } from '../../knowledge/types.js';
 import type { ExternalCall } from '../external-call.js';
-import { callValue } from '../../interpreter/language/calls.js';
-import { freeze } from '../../interpreter/language/freeze.js';
-import { contextValue } from '../../interpreter/language/members.js';
-import { parametersOf } from '../../interpreter/language/patterns.js';
-import { awaitValue, settle } from '../../interpreter/language/promises.js';
-import { here } from '../../interpreter/language/statements.js';
-import { Topic, type Run } from '../../interpreter/run.js';
-import { isCallable, optionsOf } from '../../interpreter/values/choices.js';
-import { accessFrom, hash, mix, named, placeOf, routeOf, UNDEFINED, unknown } from '../../interpreter/values/create.js';
-import { Origin, type Closure, type Place, type Value } from '../../interpreter/values/types.js';
 import { isStopError } from './wrappers.js';
 
 /** Tools and jobs: functions that something outside the program calls, and calls again. */
@@ -23,7 +34,14 @@ export interface Handler {
   readonly name: string;
 }
 
-function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>): Value[] {
+/** A key that the schema names is there when the input is passed on whole. */
+function inputWith(run: Run, keyField: string | undefined): Value {
+  const input = named(run, 'input', Origin.Input);
+  if (keyField !== undefined) setMember(run, input, keyField, getMember(run, input, keyField));
+  return input;
+}
+
+function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>, keyField: string | undefined): Value[] {
   let hasInput = false;
   return parametersOf(body.node).map((parameter, index) => {
     const name = parameter.type === 'Identifier' ? parameter.name : 'context';
@@ -33,7 +51,7 @@ function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>):
       /^_?(?:extra|ctx)$/.test(name) ||
       (/^_?id$/.test(name) && index < body.node.params.length - 1);
     hasInput ||= !isContext;
-    if (!isContext) return inputs.get(index) ?? inputs.set(index, named(run, 'input', Origin.Input)).get(index)!;
+    if (!isContext) return inputs.get(index) ?? inputs.set(index, inputWith(run, keyField)).get(index)!;
     const path = /^_?id$/.test(name) ? 'toolCallId' : name;
     const details = { atom: true, made: placeOf(parameter, body.scope), access: accessFrom(undefined, path, 'tool') };
     return contextValue(run, mix(body.id, index), Origin.Input, details);
@@ -41,13 +59,13 @@ function toolArguments({ body }: Handler, run: Run, inputs: Map<number, Value>):
 }
 
 /** A model calls the tool. Whatever comes of the call under test, it calls again with the same input. */
-export function runTool(run: Run, handler: Handler, toolName: string | undefined): void {
+export function runTool(run: Run, handler: Handler, toolName: string | undefined, keyField?: string): void {
   const { body, self, place, name } = handler;
   const inputs = new Map<number, Value>();
-  for (let pass = 1; pass === 1 || (pass === 2 && run.watching && !run.scenario.once); pass++) {
+  for (let pass = 1; pass === 1 || (pass === 2 && run.watching && run.scenario.variant !== 'once'); pass++) {
     run.repeating({ kind: 'tool', place, name, pass, toolName }, () => {
       const result = run.attempt(
-        () => awaitValue(run, callValue(run, body, toolArguments(handler, run, inputs), place, self)),
+        () => awaitValue(run, callValue(run, body, toolArguments(handler, run, inputs, keyField), place, self)),
         (error) => error,
       );
       run.note('result', place, name, () => [freeze(run, result)]);
@@ -71,7 +89,7 @@ export function runJob(run: Run, { body, self, place }: Handler, library: Librar
   }
 }
 
-const STEP_RESULTS = new Topic<number, Value>();
+const STEP_RESULTS = new Topic<number, Cell>();
 const STEP_DEPTH = new Topic<'depth', number>();
 
 function runningEngine(run: Run): JobEngine | undefined {
@@ -85,8 +103,8 @@ function runStep({ run, args, place }: ExternalCall, work: Value, engine: JobEng
     (id, arg) => (arg.kind === 'closure' ? id : mix(id, arg.id)),
     mix(routeOf(place), hash('step')),
   );
-  const results = run.table(STEP_RESULTS);
-  if (results.has(memo)) return results.get(memo)!;
+  const stored = run.remember(STEP_RESULTS, memo, () => cell(ABSENT));
+  if (!optionsOf(run.read(stored)).includes(ABSENT)) return run.read(stored);
   const depth = run.table(STEP_DEPTH).get('depth') ?? 0;
   run.table(STEP_DEPTH).set('depth', depth + 1);
   const context = unknown(memo, Origin.Input, { atom: true, access: accessFrom(undefined, 'handler', 'job') });
@@ -95,7 +113,7 @@ function runStep({ run, args, place }: ExternalCall, work: Value, engine: JobEng
     (error) => run.leave(isStopError(error, engine.stopClasses) ? 'throw' : 'replay', error),
   );
   run.table(STEP_DEPTH).set('depth', depth);
-  if (run.state) results.set(memo, result);
+  run.write(stored, result);
   return result;
 }
 

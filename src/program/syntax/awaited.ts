@@ -1,7 +1,27 @@
 import { withCasts } from './functions.js';
-import { dottedName, lastName, type Node } from './nodes.js';
+import { lastName, perNode, rootName, unwrap, type Node } from './nodes.js';
+import { walk } from './walk.js';
 
-/** Whether a call's result is awaited, returned or chained on. */
+/** The methods whose result is awaited in place of their receiver. */
+const CONTINUATIONS: ReadonlySet<string> = new Set(['then', 'catch', 'finally', 'json', 'text', 'promise', 'unwrap']);
+
+/** The variables that a block waits for: `await placing`, `Promise.all([placing])`, `placing.then(…)`. */
+const awaitedNamesIn = perNode((block: Node): ReadonlySet<string> => {
+  const names = new Set<string>();
+  const add = (node: Node | null): void => {
+    if (node?.type === 'Identifier') names.add(node.name);
+    if (node?.type === 'ArrayExpression') node.elements.forEach(add);
+  };
+  walk(block, (node) => {
+    if (node.type === 'AwaitExpression') add(unwrap(node.argument));
+    if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return;
+    if (rootName(node.callee) === 'Promise') node.arguments.forEach(add);
+    if (lastName(node.callee) === 'then' || lastName(node.callee) === 'catch') add(node.callee.object);
+  });
+  return names;
+});
+
+/** Whether a call's result is awaited, returned or chained on, at once or later. */
 export function isAwaited(call: Node): boolean {
   const node = withCasts(call);
   const parent = node.parent!;
@@ -12,14 +32,40 @@ export function isAwaited(call: Node): boolean {
     case 'ArrowFunctionExpression':
       return true;
     case 'ConditionalExpression':
+      return parent.test !== node && isAwaited(parent);
     case 'LogicalExpression':
+    case 'SequenceExpression':
     case 'ArrayExpression':
+    case 'SpreadElement':
       return isAwaited(parent);
     case 'MemberExpression':
-      return /^(?:then|catch|finally|json|text)$/.test(lastName(parent));
-    case 'CallExpression':
-      return parent.callee !== node && isAwaited(parent) && /^Promise|timeout/i.test(dottedName(parent.callee));
+      return (
+        parent.object === node &&
+        CONTINUATIONS.has(lastName(parent)) &&
+        withCasts(parent).parent!.type === 'CallExpression'
+      );
+    case 'VariableDeclarator':
+      return (
+        parent.id.type === 'Identifier' &&
+        parent.parent.parent.type === 'BlockStatement' &&
+        awaitedNamesIn(parent.parent.parent).has(parent.id.name)
+      );
+    case 'CallExpression': {
+      // A function may wait for what a client's method gives it: `await safely(api.createOrder(order))`.
+      const isHandedOver =
+        parent.callee.type === 'Identifier' && 'callee' in call && call.callee.type === 'MemberExpression';
+      return parent.callee !== node && (isHandedOver || rootName(parent.callee) === 'Promise') && isAwaited(parent);
+    }
     default:
       return false;
   }
+}
+
+/** Whether a call's result goes unused: `send(mail);`, `await send(mail);`, `void send(mail)`, `ready && send(mail)`. */
+export function isDiscarded(call: Node): boolean {
+  const node = withCasts(call);
+  const parent = node.parent!;
+  if (parent.type === 'UnaryExpression') return parent.operator === 'void';
+  const passesOn = parent.type === 'AwaitExpression' || (parent.type === 'LogicalExpression' && parent.right === node);
+  return passesOn ? isDiscarded(parent) : parent.type === 'ExpressionStatement';
 }

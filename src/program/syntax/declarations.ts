@@ -1,6 +1,16 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { plainSpecifier } from '../specifiers.js';
-import { boundNames, isFunction, perNode, staticName, type ClassNode, type FunctionNode, type Node } from './nodes.js';
+import {
+  boundNames,
+  isFunction,
+  lastName,
+  perNode,
+  staticName,
+  unwrap,
+  type ClassNode,
+  type FunctionNode,
+  type Node,
+} from './nodes.js';
 
 export type TypeNode = TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration;
 
@@ -128,3 +138,48 @@ export const declarationsIn = perNode((node: Node): ReadonlyMap<string, Declarat
   for (const statement of statementsOf(node)) declare(statement, declarations);
   return declarations;
 });
+
+export interface Binding {
+  readonly declaration: Declaration;
+  /** The block or function that declares it. */
+  readonly scope: Node;
+}
+
+const SCOPES: ReadonlySet<string> = new Set(
+  `Program BlockStatement StaticBlock TSModuleBlock SwitchStatement ForStatement ForInStatement ForOfStatement CatchClause
+  ArrowFunctionExpression FunctionExpression FunctionDeclaration`.split(/\s+/),
+);
+
+/** What a name means at a node. Undefined for a global. */
+export function declarationOf(name: string, use: Node): Binding | undefined {
+  for (let scope: Node | null | undefined = use; scope; scope = scope.parent) {
+    const declaration = SCOPES.has(scope.type) ? declarationsIn(scope).get(name) : undefined;
+    if (declaration) return { declaration, scope };
+  }
+  return undefined;
+}
+
+/** A node, or what the constant or function that it names is declared as. */
+export function declared(start: Node): Node {
+  const node = unwrap(start);
+  const declaration = node.type === 'Identifier' ? declarationOf(node.name, node)?.declaration : undefined;
+  if (declaration?.kind === 'definition') return declaration.node;
+  const isPlainConstant =
+    declaration?.kind === 'variable' && declaration.constant && declaration.declarator.id.type === 'Identifier';
+  return isPlainConstant && declaration.declarator.init ? unwrap(declaration.declarator.init) : node;
+}
+
+/** The source that a name is imported or required from. */
+export function importSourceOf(name: string, use: Node): string | undefined {
+  const declaration = declarationOf(name, use)?.declaration;
+  if (declaration?.kind === 'import') return declaration.source;
+  let node: Node | null | undefined = declaration?.kind === 'variable' ? declaration.declarator.init : undefined;
+  while (node && (node = unwrap(node))) {
+    const source: Node | undefined = node.type === 'CallExpression' ? node.arguments[0] : undefined;
+    const helper: string = node.type === 'CallExpression' ? lastName(node.callee) : '';
+    if (helper === 'require') return source?.type === 'Literal' ? String(source.value) : undefined;
+    // Compilers wrap a `require` in a helper such as `__importDefault`.
+    node = node.type === 'MemberExpression' ? node.object : helper.startsWith('_') ? source : undefined;
+  }
+  return undefined;
+}

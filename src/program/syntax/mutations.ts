@@ -1,8 +1,11 @@
 import { nestedStatements, statementsOf } from './declarations.js';
-import { boundNames, lastName, perNode, rootName, unwrap, type Node } from './nodes.js';
+import { boundNames, lastName, perNode, rootName, unwrap, type CallNode, type Node } from './nodes.js';
 import { walk } from './walk.js';
 
-const CHANGES_RECEIVER = /^(?:set|append|add|push|unshift|use|sign)$/;
+const SETTERS: ReadonlySet<string> = new Set(['set', 'append', 'add', 'push', 'unshift', 'use', 'sign']);
+
+export const isSetterCall = ({ callee }: CallNode): boolean =>
+  unwrap(callee).type === 'MemberExpression' && SETTERS.has(lastName(callee));
 
 function assignedNames(target: Node): string[] {
   return target.type === 'ObjectPattern' || target.type === 'ArrayPattern' ? boundNames(target) : [rootName(target)];
@@ -20,9 +23,7 @@ function changesIn(start: Node, add: (name: string, direct: boolean) => void): v
   if (node.type === 'UpdateExpression') add(rootName(node.argument), true);
   if (node.type === 'LogicalExpression') changesIn(node.right, add);
   if (node.type !== 'CallExpression') return;
-  if (unwrap(node.callee).type === 'MemberExpression' && CHANGES_RECEIVER.test(lastName(node.callee))) {
-    add(rootName(node.callee), true);
-  }
+  if (isSetterCall(node)) add(rootName(node.callee), true);
   const subject = node.arguments[0] && unwrap(node.arguments[0]);
   if (subject?.type === 'Identifier' || subject?.type === 'MemberExpression') add(rootName(subject), false);
 }

@@ -1,0 +1,22 @@
+import type { Model } from '../interpreter/run.js';
+import { callOpaque, constructOpaque, enterFunction } from './dispatch.js';
+import type { CallLike } from './opaque-summary.js';
+import { opens } from './opening.js';
+import { Summaries } from './summaries.js';
+
+/** What the interpreter is told of the code that it does not run. */
+export function modelOf(summaries: Summaries): Model {
+  return {
+    call: callOpaque,
+    construct: constructOpaque,
+    enter: enterFunction,
+    opens(call, callee) {
+      const { node, frame } = call.place;
+      return opens(call, () =>
+        callee
+          ? summaries.ofCallee(callee.node, callee.scope.frame.module, call.name)
+          : summaries.ofCall(node as CallLike, frame.module),
+      );
+    },
+  };
+}

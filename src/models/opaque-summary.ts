@@ -1,0 +1,223 @@
+import type { TSESTree } from '@typescript-eslint/utils';
+import { hash } from '../interpreter/values/create.js';
+import { meaningOfName } from '../knowledge/actions.js';
+import { Catalog, fits, shapesFitting } from '../knowledge/catalog.js';
+import { AUTO_IMPORTS } from '../knowledge/libraries/http-clients.js';
+import { matches } from '../knowledge/patterns.js';
+import { isPlatformCall } from '../knowledge/platform.js';
+import { effectOfSql, HOLE, HTTP_METHOD, pathOf, readingOfGraphql, segmentsOf } from '../knowledge/protocols.js';
+import type { CallRow, Library, Stake } from '../knowledge/types.js';
+import { GLOBALS } from '../program/callees.js';
+import { isAwaited } from '../program/syntax/awaited.js';
+import { declared } from '../program/syntax/declarations.js';
+import { lastName, staticName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
+import type { Tag } from '../program/syntax/tags.js';
+import { May, NOTHING, only, union, WRITES, type Summary } from './abilities.js';
+import { soundsLikeRetryWrapper } from './repeaters/wrappers.js';
+import { isNamedFetch } from './requests.js';
+
+/** What a call that cannot be read may do, from its path and the syntax of its arguments. */
+
+export type CallLike = CallNode | TSESTree.TaggedTemplateExpression;
+
+export const calleeOf = (call: CallLike): Node => ('tag' in call ? call.tag : call.callee);
+export const argumentsOf = (call: CallLike): readonly Node[] => ('tag' in call ? [call.quasi] : call.arguments);
+
+const writeAt = (name: string, may: number): Summary => ({
+  may,
+  writes: 1 << (hash(name.slice(name.lastIndexOf('.') + 1)) & 15),
+});
+
+const REQUEST: Summary = { may: May.Request, writes: 1 << 16 };
+
+const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);
+
+/** The text that is written out in an argument, or in the constant that it names. */
+function textIn(argument: Node | undefined): string | undefined {
+  const node = argument && declared(argument);
+  if (node?.type === 'TaggedTemplateExpression') return textIn(node.quasi);
+  if (node?.type === 'TemplateLiteral') return node.quasis.map(({ value }) => value.raw).join(HOLE);
+  return node?.type === 'Literal' && typeof node.value === 'string' ? node.value : undefined;
+}
+
+function fieldIn(argument: Node, name: string): Node | undefined {
+  const node = declared(argument);
+  const properties = node.type === 'ObjectExpression' ? node.properties : [];
+  const property = properties.find((each) => each.type === 'Property' && staticName(each.key, each.computed) === name);
+  return property?.type === 'Property' ? property.value : undefined;
+}
+
+/** The HTTP method that a call's arguments spell out: `'POST'`, `'GET /users'`, `{ method: Method.Put }`. */
+export function methodSpelledIn(call: CallLike): string | undefined {
+  for (const argument of argumentsOf(call)) {
+    const field = fieldIn(argument, 'method');
+    const node = unwrap(field ?? argument);
+    const text =
+      textIn(node) ??
+      (node.type === 'MemberExpression' && (field || /^[A-Z]+$/.test(lastName(node))) ? lastName(node) : '');
+    const method = HTTP_METHOD.exec(text)?.[1]?.toUpperCase();
+    if (method && (field || !text.includes(' ') || text.startsWith(method))) return method;
+  }
+  return undefined;
+}
+
+/** Whether a call's own arguments say where its request goes. */
+export function spellsPath(call: CallLike): boolean {
+  return argumentsOf(call).some((argument) =>
+    [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].some((each) => {
+      const text = textIn(each) ?? '';
+      return text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE);
+    }),
+  );
+}
+
+export function summaryOfMethod(method: string | undefined): Summary {
+  if (method === 'GET' || method === 'HEAD') return only(May.Read);
+  if (method === 'DELETE' || method === 'PATCH') return only(May.Update);
+  return method === 'PUT' ? { ...REQUEST, may: May.Update | May.Address } : { ...REQUEST, may: May.Request | May.Read };
+}
+
+/** Whether a call is handed a request that may write: a method or a mutation. */
+export function carriesRequest(call: CallLike): boolean {
+  const isMutation = (argument: Node): boolean => readingOfGraphql(textIn(argument) ?? '')?.effect === 'write';
+  return methodSpelledIn(call) === 'POST' || argumentsOf(call).some(isMutation);
+}
+
+/** With no method in sight, a request is a GET only if all its settings are written out. */
+function methodOfRequest(call: CallLike): string | undefined {
+  const args = argumentsOf(call).map(unwrap);
+  const settings = args.at(-1);
+  const isPlain =
+    settings?.type === 'ObjectExpression'
+      ? settings.properties.every((each) => each.type === 'Property') && !fieldIn(settings, 'method')
+      : args.length === 1 && (textIn(settings) !== undefined || settings!.type === 'BinaryExpression');
+  return methodSpelledIn(call) ?? (isPlain ? 'GET' : undefined);
+}
+
+const resolvesWithFailure = ({ failures }: Library): boolean =>
+  [failures?.timeout, failures?.status?.(500)].some((outcome) => outcome && 'resolves' in outcome);
+
+const resolvesWithError = ({ failures }: Library): boolean =>
+  failures?.timeout !== undefined && 'resolves' in failures.timeout;
+
+function summaryOfRequest({ http }: Library, path: string, call: CallLike): Summary | undefined {
+  if (!http) return undefined;
+  const names = path.replaceAll('()', '').split('.');
+  const verb =
+    http.verbs &&
+    (typeof http.verbs === 'object' ? names : names.slice(-1))
+      .map((name) => /^(get|head|post|put|patch|delete)(?:Form)?$/i.exec(name)?.[1])
+      .find(Boolean);
+  if (verb) return summaryOfMethod(verb.toUpperCase());
+  return http.request && matches(http.request, path) ? summaryOfMethod(methodOfRequest(call)) : undefined;
+}
+
+function summaryOfRow(row: CallRow, path: string, call: CallLike): Summary {
+  const text = row.effect === 'sql' || row.effect === 'graphql' ? textIn(argumentsOf(call)[0]) : undefined;
+  const told =
+    text === undefined ? undefined : row.effect === 'sql' ? effectOfSql(text) : readingOfGraphql(text)?.effect;
+  switch (told ?? row.effect) {
+    case 'harmless':
+      return NOTHING;
+    case 'read':
+      return only(May.Read);
+    case 'claim':
+      return only(May.Read | May.Update);
+    case 'converges':
+      return row.key ? writeAt(path, May.Update | May.Address) : only(May.Update);
+    case 'keyed':
+      return writeAt(path, May.Address);
+    case 'write':
+      return writeAt(path, bitsOfStake(row.effect === 'sql' ? 'database' : row.stake));
+    default:
+      return writeAt(path, (row.effect === 'sql' ? May.Store : May.Request) | May.Read | May.Update);
+  }
+}
+
+/** All the rows that may apply, up to the first that surely does. */
+function summaryOfRows(rows: readonly CallRow[], path: string, call: CallLike): { summary: Summary; isSure: boolean } {
+  let summary = NOTHING;
+  for (const row of rows) {
+    summary = union(summary, summaryOfRow(row, path, call));
+    if (!(row.needs ?? row.saying ?? row.accumulatesIn ?? row.abi) && row.effect !== 'sql')
+      return { summary, isSure: true };
+  }
+  return { summary, isSure: false };
+}
+
+export function summaryOfName(name: string): Summary {
+  const { kind, stake } = meaningOfName(name);
+  if (kind === 'write') return writeAt(name, bitsOfStake(stake));
+  return kind ? only(kind === 'lookup' ? May.Read : May.Update) : NOTHING;
+}
+
+export function summaryOfTag(tag: Tag, name: string): Summary {
+  if (tag === 'sideEffect') return writeAt(name, May.Write);
+  return only(tag === 'reconciler' ? May.Read : May.Update);
+}
+
+/** What the rows of these libraries say. It is not sure where a name may still have a say. */
+export function summaryAmong(
+  libraries: readonly Library[],
+  path: string,
+  call: CallLike,
+): { summary: Summary; isSure: boolean } {
+  let summary = NOTHING;
+  for (const library of libraries) {
+    if (library.wrappers?.some(({ match }) => matches(match, path)))
+      summary = union(summary, only(May.Repeat | May.RepeatGiven | May.CallGiven));
+    const request = summaryOfRequest(library, path, call);
+    const rows = request
+      ? { summary: request, isSure: true }
+      : summaryOfRows(library.calls?.filter((row) => fits(row, path)) ?? [], path, call);
+    summary = union(summary, rows.summary);
+    if (rows.summary.may & May.Read && resolvesWithFailure(library)) summary = union(summary, only(May.Swallow));
+    if (rows.summary.may & WRITES && resolvesWithError(library)) summary = union(summary, only(May.AnswerError));
+    if (rows.isSure) return { summary, isSure: true };
+  }
+  return { summary, isSure: false };
+}
+
+export const mayResend = ({ clientRetries, standingRetries, http }: Library): boolean =>
+  Boolean(clientRetries ?? standingRetries ?? http?.interceptors);
+
+function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
+  let summary = NOTHING;
+  for (const each of new Set([path, name])) {
+    const shapes = shapesFitting(each);
+    summary = union(
+      summary,
+      summaryOfRows(
+        shapes.map(({ row }) => row),
+        each,
+        call,
+      ).summary,
+    );
+    if (summary.may & May.Read && shapes.some(({ library }) => resolvesWithFailure(library)))
+      summary = union(summary, only(May.Swallow));
+  }
+  const method = path.slice(path.lastIndexOf('.') + 1);
+  const spelled = methodSpelledIn(call) ?? (/^(?:post|put)$/i.test(method) ? method.toUpperCase() : undefined);
+  if (spelled || isNamedFetch(name)) summary = union(summary, summaryOfMethod(spelled ?? methodOfRequest(call)));
+  // As on an `XMLHttpRequest`.
+  if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call)) summary = union(summary, REQUEST);
+  const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
+  // A name says nothing against what the form of the call says.
+  const named = summary.may & May.Store ? only(byName.may & ~WRITES) : byName;
+  const isRetry = soundsLikeRetryWrapper(name) ? May.Repeat | May.RepeatGiven | May.CallGiven : 0;
+  return union(union(summary, named), only(isRetry | (summary.may === 0 && byName.may === 0 ? May.CallOpaque : 0)));
+}
+
+export function summaryOfOpaque(
+  catalog: Catalog,
+  source: string | undefined,
+  path: string,
+  name: string,
+  call: CallLike,
+): Summary {
+  const libraries = catalog.librariesFor((source === GLOBALS && AUTO_IMPORTS.get(/^[^.(]*/.exec(path)![0])) || source);
+  const { summary, isSure } = summaryAmong(libraries, path, call);
+  const resent = summary.may & WRITES && libraries.some(mayResend) ? only(May.Repeat | May.RepeatGiven) : NOTHING;
+  if (isSure || isPlatformCall(source, path)) return union(summary, resent);
+  return union(union(summary, resent), summaryOfGuess(path, name, call));
+}

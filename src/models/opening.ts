@@ -1,0 +1,82 @@
+import { isFromLibrary } from '../interpreter/language/annotations.js';
+import { isHandedFailure } from '../interpreter/language/closed-calls.js';
+import { Run } from '../interpreter/run.js';
+import { isCallable } from '../interpreter/values/choices.js';
+import { stringOf } from '../interpreter/values/inspect.js';
+import type { Call, Place, Value } from '../interpreter/values/types.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
+import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { returnedIn } from '../program/syntax/walk.js';
+import { May, REACHES_OUTSIDE, WRITES, type Summary } from './abilities.js';
+import { mayFailLater } from './later.js';
+import type { CallLike } from './opaque-summary.js';
+import { mayAct } from './summaries.js';
+
+/**
+ * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those
+ * stay closed until a verdict needs their result (see `demand`).
+ */
+
+/** A function, a request's method or a key, as an argument or in an options object. */
+function carriesWork({ run, args }: Call): boolean {
+  const isWork = (value: Value): boolean => isCallable(value) || stringOf(value)?.toUpperCase() === 'POST';
+  const holdsWork = (value: Value): boolean =>
+    value.kind === 'object' &&
+    !value.instance &&
+    [...value.props].some(([name, { value: each }]) => isWork(each) || run.world.catalog.isKeyName(name));
+  return args.some((value) => isWork(value) || holdsWork(value));
+}
+
+/** An object whose methods the callee may call, though its own code does not show which they are. */
+const isInjected = (run: Run, value: Value | undefined): boolean =>
+  value?.kind === 'object'
+    ? value.instance?.args !== undefined
+    : value?.kind === 'unknown' && isFromLibrary(run, value);
+
+const returnedBy = perNode(
+  (fn: FunctionNode): ReadonlySet<Node> => new Set([withoutAwait(fn.body), ...returnedIn(fn)]),
+);
+
+/** A function that was opened for its result often returns another's, which would be wanted next. */
+function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boolean {
+  if (!fn || !caller || run.needs.opened.size === 0) return false;
+  return (run.needs.opened.has(caller.node) || isResultOfOpened(run, caller)) && returnedBy(fn).has(node);
+}
+
+/** What a run is looking for at this point, as bits of `May`. */
+function soughtBy({ run, place }: Call): number {
+  const { via, among, sample, variant } = run.scenario;
+  const isOfSite = place.frame.depth > 0 || !among || among.has(place.node);
+  if (!via) return isOfSite ? WRITES | (variant === 'look-ups' ? May.Read : 0) : 0;
+  if (!run.watching) return variant === 'history' ? REACHES_OUTSIDE : 0;
+  // A call that stayed closed stays so when it comes round again, to give the same value.
+  if (run.closedCalls.has(place.node)) return 0;
+  if (run.trace.first!.kind === 'lookup') return isOfSite ? WRITES | May.Read : 0;
+  if (variant === 'later failure') return mayFailLater(run) ? REACHES_OUTSIDE : 0;
+  return !sample ? 0 : variant === 'once' ? REACHES_OUTSIDE | May.Throw : WRITES;
+}
+
+export function opens(call: Call, summaryOf: () => Summary): boolean {
+  const { run, name, args, self, place } = call;
+  if (run.isEager || run.needs.opened.has(place.node) || run.scenario.via?.has(place.node)) return true;
+  if (run.world.catalog.isTaughtName(name) || isResultOfOpened(run, place)) return true;
+  const isForEffect = isDiscarded(place.node);
+  if (run.detached) return isForEffect;
+  if ((!isForEffect && isHandedFailure(call)) || args.some(({ kind }) => kind === 'promise')) return true;
+  if (!call.awaited && !mayAct(place.node as CallLike)) return false;
+
+  const sought = soughtBy(call);
+  const mayBeChanged = isForEffect && (self?.kind === 'object' || args.some(({ kind }) => kind === 'object'));
+  const mayGuard = isForEffect && run.watching;
+  if (sought === 0 && !mayBeChanged && !mayGuard) return false;
+  if (sought !== 0 && args.some(isCallable)) return true;
+
+  const { may } = summaryOf();
+  if (may & sought || (mayBeChanged && may & May.Change)) return true;
+  // It may stop a repeat by throwing, or start one.
+  if (mayGuard && may & (May.Throw | May.CallGiven) && run.scenario.sample) return true;
+  if (sought === 0 || !(may & (May.CallOpaque | May.CallGiven))) return false;
+  if (carriesWork(call) || [self, ...args].some((each) => isInjected(run, each))) return true;
+  run.opaqueCalls++;
+  return false;
+}

@@ -1,0 +1,117 @@
+import type { TSESTree } from '@typescript-eslint/utils';
+import { enclosing, withCasts } from './functions.js';
+import { assignmentsIn, isSetterCall } from './mutations.js';
+import { boundNames, contains, isFunction, lastName, perNode, rootName, type LoopNode, type Node } from './nodes.js';
+import { findNode, mayLeave, walk } from './walk.js';
+
+/** The forms of control flow that can bring a call round again after it has failed. */
+
+/** In a retry success leaves the loop, so one that only ends with its list is none. */
+export const mayComeRound = perNode((loop: LoopNode): boolean => {
+  if (loop.type === 'ForInStatement') return false;
+  if (loop.type === 'ForOfStatement') return !loop.await && mayLeave(loop);
+  const { test } = loop;
+  const counter = loop.type === 'ForStatement' && loop.update && test?.type === 'BinaryExpression' ? test : undefined;
+  if (!counter || lastName(counter.right) !== 'length') return true;
+  const list = rootName(counter.right);
+  const grows = (node: Node): boolean =>
+    node.type === 'CallExpression' && isSetterCall(node) && rootName(node.callee) === list;
+  return (
+    mayLeave(loop) || assignmentsIn(loop.body).has(lastName(counter.left)) || findNode(loop.body, grows) !== undefined
+  );
+});
+
+/** The `catch` clause or the `.catch(…)` argument that a call's failure goes to first, within its function. */
+export function handlerAround(call: Node): Node | undefined {
+  for (let node = call; node.parent && !isFunction(node); node = node.parent) {
+    const { parent } = node;
+    if (parent.type === 'TryStatement' && parent.block === node && parent.handler) return parent.handler;
+    const chained = parent.type === 'MemberExpression' && parent.object === node ? parent.parent : undefined;
+    if (chained?.type !== 'CallExpression') continue;
+    const handler = chained.arguments[{ catch: 0, then: 1 }[lastName(parent)] ?? -1];
+    if (handler) return handler;
+  }
+  return undefined;
+}
+
+/** The variables that hold a call's result. */
+export function namesBoundTo(call: Node): string[] {
+  const passesOn = (node: Node, outer: Node): boolean =>
+    outer.type === 'AwaitExpression' ||
+    (outer.type === 'MemberExpression' && outer.object === node) ||
+    (outer.type === 'CallExpression' && (outer.callee === node || outer.parent.type === 'AwaitExpression'));
+  let node = withCasts(call);
+  while (passesOn(node, node.parent!)) node = withCasts(node.parent!);
+  const holder = node.parent!;
+  return boundNames(
+    holder.type === 'VariableDeclarator' ? holder.id : holder.type === 'AssignmentExpression' ? holder.left : null,
+  );
+}
+
+const testOf = (node: Node): Node | undefined =>
+  node.type === 'IfStatement' || node.type === 'ConditionalExpression'
+    ? node.test
+    : node.type === 'SwitchStatement'
+      ? node.discriminant
+      : node.type === 'LogicalExpression'
+        ? node.left
+        : undefined;
+
+/** Whether a call stands in a condition, or a condition after it reads its result or what was made of that. */
+export function isTested(call: Node, before: Node): boolean {
+  const owner = enclosing(call, isFunction) ?? enclosing(call, ({ type }) => type === 'Program')!;
+  const names = new Set(namesBoundTo(call));
+  const reads = (node: Node): boolean =>
+    contains(node, call) ||
+    (names.size > 0 && findNode(node, (each) => each.type === 'Identifier' && names.has(each.name)) !== undefined);
+  let isFound = false;
+  walk(owner, (node) => {
+    if (isFound || node.range[1] < call.range[0] || node.range[0] > before.range[0]) return false;
+    if (node.type === 'VariableDeclarator' && node.init && reads(node.init))
+      for (const name of boundNames(node.id)) names.add(name);
+    const test = testOf(node);
+    isFound = test !== undefined && !contains(test, before) && reads(test);
+    return true;
+  });
+  return isFound;
+}
+
+export interface SecondCall<Call> {
+  readonly first: Call;
+  readonly second: Call;
+  /** The least code that holds both. */
+  readonly holder: Node;
+}
+
+/** Only the nearest calls are paired, which keeps a long function linear. */
+const MAX_EARLIER_CALLS = 8;
+
+/** The pairs of like calls, among those of one function in source order, of which the second may follow a failure of the first. */
+export function secondCalls<Call extends Node>(
+  calls: readonly Call[],
+  areAlike: (first: Call, second: Call) => boolean,
+): SecondCall<Call>[] {
+  return calls.flatMap((second, index) =>
+    calls.slice(Math.max(0, index - MAX_EARLIER_CALLS), index).flatMap((first): SecondCall<Call>[] => {
+      if (contains(first, second) || !areAlike(first, second)) return [];
+      const common = enclosing(first, (node) => contains(node, second))!;
+      const isOtherBranch =
+        common.type === 'SwitchStatement' ||
+        ((common.type === 'IfStatement' || common.type === 'ConditionalExpression') && !contains(common.test, first));
+      if (isOtherBranch) return [];
+      const handler = handlerAround(first);
+      const holder = handler?.parent;
+      if (handler && contains(handler, second)) return [{ first, second, holder: holder! }];
+      const isCaught = holder !== undefined && !contains(holder, second);
+      return isCaught || isTested(first, second) ? [{ first, second, holder: common }] : [];
+    }),
+  );
+}
+
+/** The `return` or `throw` after a `try` whose block returns: only the handler leads to it. */
+export function exitAfter(node: TSESTree.TryStatement): Node | undefined {
+  const { parent } = node;
+  if (parent.type !== 'BlockStatement' || node.block.body.at(-1)?.type !== 'ReturnStatement') return undefined;
+  const next = parent.body[parent.body.indexOf(node) + 1];
+  return next?.type === 'ReturnStatement' || next?.type === 'ThrowStatement' ? next : undefined;
+}
