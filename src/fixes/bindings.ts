@@ -1,6 +1,16 @@
 import { declarationsIn, type Declaration } from '../program/syntax/declarations.js';
 import { enclosing, withCasts } from '../program/syntax/functions.js';
-import { boundNames, isFunction, perNode, rootName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
+import {
+  boundNames,
+  isFunction,
+  perNode,
+  rootName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { walk, walkOwn } from '../program/syntax/walk.js';
 import { CONTAINER } from './allowed.js';
 
@@ -155,7 +165,9 @@ export function containerOf(binding: Binding): Node | undefined {
   if (declaration?.kind !== 'variable' || declaration.declarator.id !== id || !keepsValue(binding)) return undefined;
   const made = declaration.declarator.init && unwrap(declaration.declarator.init);
   const isBuiltIn = made?.type === 'NewExpression' && CONTAINER.test(globalName(made.callee));
-  return isBuiltIn || made?.type === 'ObjectExpression' || made?.type === 'ArrayExpression' ? made : undefined;
+  const isData =
+    made?.type === 'ObjectExpression' && made.properties.every((each) => !('kind' in each) || each.kind === 'init');
+  return isBuiltIn || isData || made?.type === 'ArrayExpression' ? made : undefined;
 }
 
 export function variablesIn(root: Node): Binding[] {
@@ -164,4 +176,12 @@ export function variablesIn(root: Node): Binding[] {
     if (namesVariable(node) || isField(node)) found.push(bindingOf(node));
   });
   return found;
+}
+
+/** The calls of a function by its name, in its own file. */
+export function callsOf(fn: FunctionNode): CallNode[] {
+  const name = fn.parent.type === 'VariableDeclarator' ? fn.parent.id : fn.id;
+  return (name?.type === 'Identifier' ? bindingOf(name).uses : []).flatMap((use) =>
+    use.parent!.type === 'CallExpression' && use.parent!.callee === use ? [use.parent] : [],
+  );
 }

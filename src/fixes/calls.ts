@@ -14,7 +14,7 @@ import {
 } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
 import * as allowed from './allowed.js';
-import { bindingOf, containerOf, globalName, isField, isSettled, namesVariable, rootOf } from './bindings.js';
+import { bindingOf, callsOf, containerOf, globalName, isField, isSettled, namesVariable, rootOf } from './bindings.js';
 import { Flow } from './flow.js';
 import { membersIn } from './members.js';
 import type { Reading } from './reading.js';
@@ -148,7 +148,7 @@ function callMethod(reading: Reading, call: CallNode, owner: Node, name: string)
     const [done, failed] = name === 'then' ? args : [undefined, args[0]];
     const result = callBack(reading, done, promise, runs);
     const recovery =
-      failed && reading.guarded(reading.failure, () => callBack(reading, failed, reading.failure, runs), true);
+      failed && reading.guarded(reading.varying, () => callBack(reading, failed, reading.failure, runs), true);
     return recovery ? new Flow([result, recovery, reading.varying]) : result;
   }
   const container = owner.type === 'Identifier' ? containerOf(bindingOf(owner)) : undefined;
@@ -181,7 +181,7 @@ function readOptions(reading: Reading, node: Node): void {
     }
     const name = staticName(each.key, each.computed) ?? '';
     if (allowed.FAILURE_HOOK.test(name)) {
-      const flow = reading.guarded(reading.failure, () => callBack(reading, each.value, reading.failure), true);
+      const flow = reading.guarded(reading.varying, () => callBack(reading, each.value, reading.failure), true);
       if (!name.startsWith('on')) reading.tests.push({ flow, body: reading.body });
     } else if (allowed.WRAPPER_FIGURE.test(name) || each.value.type === 'Literal') reading.value(each.value);
     else reading.doubt('once');
@@ -222,7 +222,7 @@ function callWrite(reading: Reading, call: CallNode): Flow {
   return otherWrites!.get(call) ? sent : reading.unproven;
 }
 
-/** A call of a package's code: a generator, a timer, or a catalogued class such as a command or an error. */
+/** A call of a package's code: a generator, a timer, a test of an error, or a catalogued class such as a command or an error. */
 function callPackage(reading: Reading, call: CallNode, callee: Node): Flow | undefined {
   const { sight } = reading;
   const isPromisified = callee.type === 'CallExpression' && lastName(callee.callee) === 'promisify';
@@ -236,6 +236,8 @@ function callPackage(reading: Reading, call: CallNode, callee: Node): Flow | und
   const libraries = sight.file.catalog.librariesFor(source);
   if (libraries.some(({ generators }) => generators?.some(({ match }) => matches(match, path))))
     return new Flow([reading.varying, ...reading.values(call.arguments)]);
+  const isPredicate = libraries.some(({ predicates = {} }) => Object.hasOwn(predicates, path.split('.').at(-1)!));
+  if (isPredicate) return copyOf(reading.values(call.arguments));
   const isCatalogued = call.type === 'NewExpression' && libraries.length > 0 && !globalName(callee);
   return isCatalogued ? new Flow(reading.values(call.arguments)) : undefined;
 }
@@ -247,11 +249,26 @@ function isOutOfSight(reading: Reading, node: Node, steps = MAX_CHAIN): boolean 
   if (isField(origin)) return true;
   if ('callee' in origin) return isOutOfSight(reading, origin.callee, steps - 1);
   if (origin.type === 'MemberExpression') return isOutOfSight(reading, origin.object, steps - 1);
-  const declaration = origin.type === 'Identifier' ? bindingOf(origin).declaration : { kind: 'definition' as const };
-  if (declaration?.kind !== 'variable') return declaration?.kind !== 'definition';
-  // `const { logger } = context`
-  const { id, init } = declaration.declarator;
-  return id.type === 'ObjectPattern' && init !== null && isOutOfSight(reading, init, steps - 1);
+  if (origin.type !== 'Identifier') return false;
+  const { declaration, id, scope } = bindingOf(origin);
+  if (declaration?.kind === 'definition' || (id?.parent!.type === 'Property' && !id.parent.shorthand)) return false;
+  if (declaration?.kind === 'variable') {
+    // `const { logger } = context`
+    const { id: pattern, init } = declaration.declarator;
+    return pattern.type === 'ObjectPattern' && init !== null && isOutOfSight(reading, init, steps - 1);
+  }
+  if (declaration?.kind !== 'parameter' || !isFunction(scope) || reading.bodies.has(scope)) return true;
+  // What the file itself gives for the parameter is read.
+  const position = scope.params.findIndex((each) => each === declaration.pattern);
+  const fallback = id!.parent!.type === 'AssignmentPattern' ? [id!.parent!.right] : [];
+  return [...fallback, ...callsOf(scope).flatMap(({ arguments: args }) => args[position] ?? [])].every((given) => {
+    const made = reading.sight.originOf(given);
+    if (made === ABSENT || globalName(made) === 'console') return true;
+    if (!isFunction(made) && made.type !== 'ObjectExpression')
+      return lastName(given) === origin.name && isOutOfSight(reading, given, steps - 1);
+    if (!reading.flows.has(made)) reading.value(made);
+    return true;
+  });
 }
 
 export function readCall(reading: Reading, call: CallNode): Flow {

@@ -11,6 +11,8 @@ export class Flow {
     readonly about: {
       /** It is a text, a number or a copy, and gives no hold on its inputs. */
       isCopy?: boolean;
+      /** It is a sentence, which is for people to read. */
+      isProse?: boolean;
       /** The variable that it is. */
       binding?: Binding;
       /** The literal, the member's name or the class that it is, and where. */
@@ -35,6 +37,10 @@ function closure(starts: Iterable<Flow>, next: (flow: Flow) => readonly Flow[]):
 
 export const upstream = (flows: Iterable<Flow>): Set<Flow> => closure(flows, ({ inputs }) => inputs);
 export const downstream = (flows: Iterable<Flow>): Set<Flow> => closure(flows, ({ outputs }) => outputs);
+
+/** What a program can learn from these values. */
+export const dataIn = (flows: Iterable<Flow>): Set<Flow> =>
+  closure(flows, ({ inputs, about }) => (about.isProse ? [] : inputs));
 
 /** What one who is handed these values can reach, and so change. */
 export const heldBy = (flows: Iterable<Flow>): Set<Flow> =>

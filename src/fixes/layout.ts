@@ -1,5 +1,5 @@
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
-import { isFunction, type Node } from '../program/syntax/nodes.js';
+import { isFunction, perNode, type Node } from '../program/syntax/nodes.js';
 
 /** Edits that follow the file's own line ends, indentation and semicolons. */
 
@@ -17,11 +17,12 @@ export const startsLine = (source: Source, node: Located): boolean =>
 
 const indentStepOf = (source: Source): string => /^(?:\t| {2,4})(?=[^\s*])/m.exec(source.text)?.[0] ?? '  ';
 
-const endsLinesWithSemicolons = ({ ast: { tokens } }: Source): boolean =>
+const endsLinesWithSemicolons = perNode(({ ast: { tokens } }: Source): boolean =>
   tokens.some(
     ({ value, loc }, i) =>
       value === ';' && (tokens[i + 1]?.loc.start.line !== loc.end.line || tokens[i + 1]!.value === '}'),
-  );
+  ),
+);
 
 export const semicolonOf = (source: Source): string => (endsLinesWithSemicolons(source) ? ';' : '');
 
@@ -73,10 +74,12 @@ export function canInsertBefore(source: Source, anchor: Node): boolean {
   return HOLDS_STATEMENTS.test(anchor.parent!.type) && startsLine(source, anchor) && isDirectlyAbove;
 }
 
+const hasTypeComments = perNode((source: Source) =>
+  source.getAllComments().some(({ value }) => /@(?:ts-check|flow|returns?\s*\{|type\s*\{)/.test(value)),
+);
+
 /** Whether a compiler checks the file's types. */
-export const isTyped = (source: Source, path: string): boolean =>
-  !/\.[cm]?jsx?$/.test(path) ||
-  source.getAllComments().some(({ value }) => /@(?:ts-check|flow|returns?\s*\{|type\s*\{)/.test(value));
+export const isTyped = (source: Source, path: string): boolean => !/\.[cm]?jsx?$/.test(path) || hasTypeComments(source);
 
 /** Whether a statement that opens with this token would continue a line above it that has no semicolon. */
 export const continuesLine = ({ value }: TSESTree.Token): boolean => /^[([`<+/-]/.test(value);

@@ -1,9 +1,12 @@
+import type { TSESTree } from '@typescript-eslint/utils';
 import { isFunction, lastName, perNode, staticName, type Node } from '../program/syntax/nodes.js';
 import { walk } from '../program/syntax/walk.js';
 
 /** The members that a file reads, and those that it makes more than data. */
 export interface Members {
   readonly read: Set<string>;
+  /** The properties of its object literals, by name. */
+  readonly given: Map<string, TSESTree.Property[]>;
   readonly methods: Set<string>;
   readonly getters: Set<string>;
   /** Copying or sending some object whole runs code. */
@@ -15,6 +18,7 @@ export interface Members {
 export const membersIn: (program: Node) => Members = perNode((program) => {
   const members = {
     read: new Set<string>(),
+    given: new Map<string, TSESTree.Property[]>(),
     methods: new Set<string>(),
     getters: new Set<string>(),
     hasOwnGetter: false,
@@ -32,6 +36,8 @@ export const membersIn: (program: Node) => Members = perNode((program) => {
       members.read.add(lastName(node.key));
     } else if (node.type === 'Property' || node.type === 'MethodDefinition' || node.type === 'PropertyDefinition') {
       const name = staticName(node.key, node.computed);
+      if (node.type === 'Property' && name !== undefined)
+        (members.given.get(name) ?? members.given.set(name, []).get(name)!).push(node);
       if ('kind' in node && node.kind === 'get') addGetter(name, node.type === 'Property');
       else if (name === 'toJSON' || (name === 'toString' && node.type === 'Property')) addGetter(name, true);
       else if (name !== undefined && isFunction(node.value)) members.methods.add(name);

@@ -1,3 +1,4 @@
+import type { TSESTree } from '@typescript-eslint/utils';
 import type { Repeat } from '../findings/repeats.js';
 import { optionsOf } from '../interpreter/values/choices.js';
 import { stringOf } from '../interpreter/values/inspect.js';
@@ -9,6 +10,7 @@ import { findNode, walkOwn } from '../program/syntax/walk.js';
 import type { LintedFile } from '../sites/file.js';
 import { rootOf } from './bindings.js';
 import { removeListItem, stringLiteral, type Fix, type Source } from './layout.js';
+import { membersIn } from './members.js';
 import { Sight } from './sight.js';
 import { ambiguousFailuresOf } from './statuses.js';
 
@@ -24,14 +26,15 @@ export function dropMethod(file: LintedFile, source: Source, list: Node, method:
   if (!element || !methods.elements.every((each) => each === element || (each?.type === 'Literal' && !isMethod(each))))
     return undefined;
   // Some clients join the lists that they are given, so another one may keep the method in.
-  const mayListIt = (node: Node): boolean => {
-    if (node === option || node.type !== 'Property' || lastName(node.key) !== lastName(option.key)) return false;
+  const mayListIt = (node: TSESTree.Property): boolean => {
+    if (node === option) return false;
     const other = unwrap(node.value);
     return other.type === 'ArrayExpression'
       ? other.elements.some((each) => each?.type !== 'Literal' || isMethod(each))
       : other.type !== 'ObjectExpression';
   };
-  if (new Sight(file).programs.some((program) => findNode(program, mayListIt))) return undefined;
+  if (new Sight(file).programs.some((program) => membersIn(program).given.get(lastName(option.key))?.some(mayListIt)))
+    return undefined;
   return (fixer) => removeListItem(source, fixer, element);
 }
 

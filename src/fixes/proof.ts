@@ -3,7 +3,7 @@ import { enclosingFunction, nodesBetween, withCasts } from '../program/syntax/fu
 import { isLoop, lastName, staticName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { BESIDE_PAYLOAD, CONTAINER_READS, LIST_METHOD, PROMISE_METHOD, PURE_METHOD, SIGNAL } from './allowed.js';
 import {
-  bindingOf,
+  callsOf,
   chainFrom,
   isAssigned,
   isField,
@@ -14,7 +14,7 @@ import {
   type Binding,
 } from './bindings.js';
 import { sparesDeclines } from './declines.js';
-import { downstream, heldBy, upstream, type Flow } from './flow.js';
+import { dataIn, downstream, heldBy, upstream, type Flow } from './flow.js';
 import type { Hoisting } from './hoisting.js';
 import { membersIn } from './members.js';
 import { Reading, type Doubt } from './reading.js';
@@ -52,17 +52,29 @@ function isWaitedFor(start: Node): boolean {
   return isLoop(node) || /^(?:AwaitExpression|ReturnStatement|ArrowFunctionExpression)$/.test(parent.type);
 }
 
+/** Whether a use assigns to a variable or into it, or calls a method that may. */
+function changesAt(use: Node): boolean {
+  const chain = chainFrom(use);
+  const call = chain.parent!;
+  if (call.type !== 'CallExpression' || call.callee !== chain) return isAssigned(chain);
+  const isPure = [PURE_METHOD, LIST_METHOD, CONTAINER_READS].some((names) => names.test(lastName(chain)));
+  return !isField(use) && chain !== withCasts(use) && !isPure;
+}
+
+/** Whether a function leaves a callback behind that changes its arguments. */
+function changesLater(fn: FunctionNode): boolean {
+  const uses = fn.params.flatMap(variablesIn).flatMap((each) => (each.scope === fn ? each.uses : []));
+  return uses.some((use) => enclosingFunction(use) !== fn && changesAt(use));
+}
+
 /** Whether code outside the retry can change a variable, or what it holds, between two attempts. */
-function changesMeanwhile(reading: Reading, retry: Node, { scope, uses, declaration }: Binding): boolean {
+function changesMeanwhile(reading: Reading, retry: Node, { scope, uses }: Binding): boolean {
   const holder = enclosingFunction(retry)!;
   const isOwn = isWithin(scope, holder);
-  const mayChange = (use: Node): boolean => {
-    const chain = chainFrom(use);
-    const call = chain.parent!;
-    if (call.type !== 'CallExpression') return isAssigned(chain);
-    if (call.callee !== chain) return isOwn && reading.sight.functionOf(call.callee) !== undefined;
-    const isPure = [PURE_METHOD, LIST_METHOD, CONTAINER_READS].some((names) => names.test(lastName(chain)));
-    return declaration !== undefined && chain !== withCasts(use) && !isPure;
+  const helperGiven = (use: Node): FunctionNode | undefined => {
+    const call = chainFrom(use).parent!;
+    const isArgument = call.type === 'CallExpression' && call.callee !== chainFrom(use);
+    return isOwn && isArgument ? reading.sight.functionOf(call.callee) : undefined;
   };
   const mayRunMeanwhile = (use: Node): boolean => {
     const fn = enclosingFunction(use);
@@ -74,7 +86,11 @@ function changesMeanwhile(reading: Reading, retry: Node, { scope, uses, declarat
     if (fn === holder) return !isWaitedFor(retry) && (isLater || comesRound);
     return !isLater || comesRound || fn.type === 'FunctionDeclaration' || !isWaitedFor(retry);
   };
-  return uses.some((use) => mayChange(use) && !reading.covers(use) && mayRunMeanwhile(use));
+  return uses.some((use) => {
+    if (reading.covers(use)) return false;
+    const helper = helperGiven(use);
+    return (helper && changesLater(helper)) || ((helper || changesAt(use)) && mayRunMeanwhile(use));
+  });
 }
 
 /** Whether something else may hold an object that the retry fills in, and so may the payload. */
@@ -112,10 +128,8 @@ function mayReadGetter({ sight }: Reading, payload: ReadonlySet<Flow>): boolean 
 
 /** Whether a call in the file gives a function one variable in two of its arguments. */
 function mayGetAliases(fn: FunctionNode): boolean {
-  const name = fn.parent.type === 'VariableDeclarator' ? fn.parent.id : fn.id;
-  const callers = name?.type === 'Identifier' ? bindingOf(name).uses.map(({ parent }) => parent!) : [];
-  return callers.some((call) => {
-    const given = 'arguments' in call ? call.arguments.flatMap((each) => [...new Set(variablesIn(each))]) : [];
+  return callsOf(fn).some((call) => {
+    const given = call.arguments.flatMap((each) => [...new Set(variablesIn(each))]);
     return new Set(given).size < given.length;
   });
 }
@@ -210,7 +224,7 @@ const PROOFS: Readonly<Record<Doubt, (facts: Facts) => boolean>> = {
     sparesDeclines(
       hoisting.repeat,
       tests.map(({ flow }) => flow),
-      downstream([failure, answer]),
+      downstream(hoisting.roles.resolvesWithStatus ? [failure, answer] : [failure]),
     ),
 };
 
@@ -229,9 +243,7 @@ export function doubtsAbout(hoisting: Hoisting, key: Node, moved: readonly Node[
     holder,
     payload: upstream(reading.sent),
     unsteady: downstream([...varying, reading.unproven]),
-    published: upstream(
-      reading.stores.flatMap(({ binding, value }) => (isWithin(binding.scope, holder) ? [] : [value])),
-    ),
+    published: dataIn(reading.stores.flatMap(({ binding, value }) => (isWithin(binding.scope, holder) ? [] : [value]))),
   };
   const unproven = (Object.keys(PROOFS) as Doubt[]).filter((doubt) => !PROOFS[doubt](facts));
   return new Set([...hoisting.doubts, ...reading.doubts, ...unproven]);

@@ -322,7 +322,8 @@ export class Reading {
         return this.unproven;
       case 'TemplateLiteral': {
         const texts = node.quasis.map((each) => new Flow([], { word: each.value.cooked ?? '', node: each }));
-        return new Flow([...texts, ...this.values(node.expressions)], { isCopy: true });
+        const isProse = node.quasis.some(({ value }) => value.raw.includes(' '));
+        return new Flow([...texts, ...this.values(node.expressions)], { isCopy: true, isProse });
       }
       case 'ArrayExpression':
         return new Flow(this.values(node.elements));
@@ -423,7 +424,7 @@ export class Reading {
         this.statement(node.block);
         if (node.handler?.param) this.bind(node.handler.param, this.failure);
         return this.guarded(
-          this.failure,
+          this.varying,
           () => (this.statement(node.handler?.body ?? null), this.statement(node.finalizer)),
           true,
         );

@@ -2,7 +2,16 @@ import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import type { Repeat } from '../findings/repeats.js';
 import { generatedIn, stackOf } from '../interpreter/values/inspect.js';
 import { nodesBetween, withCasts } from '../program/syntax/functions.js';
-import { contains, isFunction, isLoop, lastName, rootName, staticName, type Node } from '../program/syntax/nodes.js';
+import {
+  contains,
+  isFunction,
+  isLoop,
+  lastName,
+  perNode,
+  rootName,
+  staticName,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
 import { LintedFile } from '../sites/file.js';
 import { inputOfTool } from '../sites/tools.js';
@@ -95,6 +104,10 @@ function hasNoOtherCaller(file: LintedFile, handler: Node): boolean {
   return !membersIn(file.module.program!).read.has(lastName(holder.key));
 }
 
+const isNarrowText = (node: Node): boolean =>
+  node.type === 'TSTemplateLiteralType' || (node.type === 'TSTypeReference' && lastName(node.typeName) === 'UUID');
+const hasNarrowText = perNode((program: Node) => findNode(program, isNarrowText) !== undefined);
+
 /** Whether a type that is written out may describe the tool's input, or ask for more of the key than a string. */
 function mayBreakTypes(source: Source, key: Node, handler: Node): boolean {
   const isWritten = (node: Node): boolean =>
@@ -108,12 +121,8 @@ function mayBreakTypes(source: Source, key: Node, handler: Node): boolean {
   const definition = around.slice(0, around.findIndex(isFunction) + 1 || undefined);
   const holder = withCasts(key).parent!;
   const declared = holder.type === 'VariableDeclarator' ? holder.id.typeAnnotation?.typeAnnotation.type : undefined;
-  const isNarrowText = (node: Node): boolean =>
-    node.type === 'TSTemplateLiteralType' || (node.type === 'TSTypeReference' && lastName(node.typeName) === 'UUID');
   return (
-    definition.some(isWritten) ||
-    (declared ?? 'TSStringKeyword') !== 'TSStringKeyword' ||
-    !!findNode(source.ast, isNarrowText)
+    definition.some(isWritten) || (declared ?? 'TSStringKeyword') !== 'TSStringKeyword' || hasNarrowText(source.ast)
   );
 }
 

@@ -34,6 +34,9 @@ const PROGRAMS = {
     'one of several constants': keyed('key', {
       inside: 'const started = Date.now(), key = randomUUID(), n = attempt;',
     }),
+    'two generators in one statement': keyed('`${first}-${second}`', {
+      inside: 'const first = randomUUID(), second = Math.random();',
+    }),
     'a cast': keyed('randomUUID() as string'),
     'a name that the attempt shadows': keyed('key', {
       before: "const key = 'outer';",

@@ -15,6 +15,8 @@ const wrappedBy = (wrapper) => `${wrapper}\n${pay(`await perform(() => ${CHARGE}
 const pRetry = (options) => `import pRetry from 'p-retry';\n${pay(`await pRetry(() => ${CHARGE}, ${options});`)}`;
 const only = (test) => recovering(`if (!(${test} || error.name === 'TimeoutError')) throw error;`);
 const injected = (program) => program.replace('pay(order)', 'pay(order, { logger, hooks, stats })');
+const sendWith = (recovery) =>
+  `export async function send(order, log) { ${loop(`return await ${CHARGE};`, recovery)} }`;
 const post = (then) => `const response = await fetch('https://pay.example/charges', {
   method: 'POST', headers: { 'Idempotency-Key': randomUUID() }, body: JSON.stringify(order) }); ${then}`;
 
@@ -24,6 +26,15 @@ const EDITS = {
     'a logger that can be read': `const lines = []; const log = { warn: (line) => lines.push(line) };\n${recovering('log.warn(error.message);')}`,
     'a counter that is handed in': injected(recovering('stats.retries += 1;')),
     "a module's counter": `let retries = 0;\n${recovering('retries++;')}`,
+    'a logger that the caller gives': `${sendWith('log.warn(error);')}\n${pay('await send(order, { warn: (each) => console.warn(each) });')}`,
+    "a module's lines of text": `export const lines = [];\n${recovering('lines.push(`${order.ref} failed`);')}`,
+    "a client's own test of its errors": `import axios from 'axios';\n${recovering('if (axios.isAxiosError(error)) console.warn(error);')}`,
+    'an answer that only chooses the result': pay(
+      loop(`const charge = await ${CHARGE}; return charge.state === 'held' ? null : charge;`),
+    ),
+    'a wrapper that merges its options': wrappedBy(`async function perform(task, given) {
+      const options = { tries: 3, ...given };
+      for (let n = 0; ; ) { try { return await task(); } catch (error) { if (++n >= options.tries) throw error; } } }`),
     'a pause with jitter': recovering('await pause(Math.min(1000, 2 ** attempt * Math.random()));'),
     "Node's timers": `import { setTimeout as rest } from 'node:timers/promises';\n${recovering('await rest(attempt);')}`,
     'errors that are collected': pay(`const errors = [];
@@ -113,6 +124,9 @@ const EDITS = {
     'a callback that cannot be read': injected(recovering('setTimeout(hooks.tidy, 0);')),
     'a keyed refund': recovering('await api.createRefund({ ref: order.ref }, { idempotencyKey: order.ref });'),
     'a constructor that undoes': `class Failed extends Error { constructor() { super(); api.close(); } }\n${recovering('new Failed();')}`,
+    'a name given in a pattern': recovering('log(error);', 'const { close: log } = api;'),
+    'a logger that the caller gives': `${sendWith('log(error);')}\n${pay('await send(order, () => api.close());')}`,
+    'a default that undoes': sendWith('log(error);').replace('order, log', 'order, log = () => api.close()'),
     'a tagged template': recovering('await sql`delete from charges`;'),
     "a module's record of what is gone": `const gone = new Set();\n${recovering('gone.add(`${order.ref}`);')}`,
     'one of two functions': `const tidy = process.env.QUIET ? () => {} : () => api.close();\n${recovering('tidy();')}`,
@@ -132,6 +146,8 @@ const EDITS = {
       ${loop(`return await ${CHARGE};`, 'stats.retries++;')} }
       export function pay(ref) { const stats = { retries: 0 }; return send({ ref, stats }, stats); }`,
     'a method that sounds built in': `export class Serial { n = 0; at() { return this.n++; } }\n${sending('{ n: order.serial.at() }')}`,
+    'a setter': `const desk = { set late(value) { api.close(); } };\n${recovering('desk.late = true;')}`,
+    'a helper that goes on changing it': `function watch(order) { setInterval(() => order.age++, 1); }\n${recovering('', 'watch(order);')}`,
     'a toJSON': `export const stamp = { toJSON: () => Date.now() };\n${sending('{ ...order, stamp }')}`,
     'a list that the payload holds': recovering(
       'if (error.status === 400) notes.push(1);',

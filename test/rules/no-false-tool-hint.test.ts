@@ -39,6 +39,13 @@ testRule('no-false-tool-hint', {
       data: { ...TICKETS_BY_NAME, hint: 'readOnlyHint' },
       suggestions: correcting('readOnlyHint'),
     },
+    'both hints are corrected together': {
+      code: marked('{ readOnlyHint: «true», idempotentHint: true }'),
+      data: { hint: 'readOnlyHint' },
+      suggestions: [
+        { ...correcting('readOnlyHint')[0], edits: { 'true, idempotentHint: true': 'false, idempotentHint: false' } },
+      ],
+    },
     'a type check hides nothing': {
       typed: true,
       code: marked(`${IDEMPOTENT} satisfies ToolAnnotations`),

@@ -56,6 +56,14 @@ testRule('no-fresh-key-in-tool', {
         "['charge']": "['idempotencyKey', 'charge']",
       }),
     },
+    'the rest of a template stays': {
+      code: refundTool(refund('«`refund:${crypto.randomUUID()}`»')),
+      suggestions: suggesting(ZOD_FIELD, PARAMETER, { 'crypto.randomUUID()': 'idempotencyKey' }),
+    },
+    'a handler that has another caller gets no suggestion, since that one has no key': {
+      code: `${refundTool(FRESH)}\nexport const byHand = (charge) => refund.execute({ charge });`,
+      advice: { 'crypto.randomUUID()': '`refund:${charge}`' },
+    },
     'a typed input gets no suggestion, since its type would not match': {
       typed: true,
       code: refundTool(FRESH, '{ charge }: RefundInput'),

@@ -49,6 +49,11 @@ testRule('no-unsafe-client-retry', {
       suggestions: dropping({ ", 'post'": '' }),
       advice: KEYED,
     },
+    'nothing is suggested while another list may keep the method in': {
+      code: `${posting('ky', "{ methods: «['get', 'post']» }")}\nexport const more = { retry: { methods: ['post'] } };`,
+      data: { repeater: 'ky' },
+      advice: KEYED,
+    },
     'got is told to resend POST': {
       typed: true,
       code: posting('got', "{ methods: «['POST', 'GET'] as const» }"),
