@@ -266,7 +266,7 @@ const ON_REQUEST = new Set([
 ]);
 
 function withSuggestions(code) {
-  const edit = lint(code)[0]?.suggestions[0].fix;
+  const edit = lint(code).find(({ messageId }) => messageId === 'freshKey')?.suggestions[0].fix;
   return edit ? withSuggestions(code.slice(0, edit.range[0]) + edit.text + code.slice(edit.range[1])) : code;
 }
 
