@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
-import { GLOBALS } from '../dist/src/knowledge/libraries/generators.js';
+import { GLOBALS } from '../dist/src/program/callees.js';
 import { FAMILIES } from '../dist/src/knowledge/libraries/index.js';
 import { expand } from '../dist/src/knowledge/patterns.js';
 

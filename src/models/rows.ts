@@ -129,6 +129,7 @@ function identityOf(call: ExternalCall, { builtBy, marksArgument }: CallRow): nu
   const [sent] = call.args;
   if (marksArgument) return sent?.kind === 'object' ? sent.original : sent?.id;
   if (builtBy === undefined) return undefined;
+  if (sent) demand(call.run, sent);
   const made = collect(call.args, (each) => each.kind === 'unknown' && callsIn(each.access?.calls)).flat();
   return made.reduce((id, { name, serial = 0 }) => (matches(builtBy, name) ? mix(id, serial) : id), 0);
 }

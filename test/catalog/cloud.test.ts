@@ -116,7 +116,7 @@ testFamily(cloud, {
     safe: ['sender.createMessageBatch({ maxSizeInBytes: amount })'],
   },
   QStash: {
-    setup: `import { Client } from '@upstash/qstash'; const api = new Client({});`,
+    setup: `import { Client } from '@upstash/qstash'; const api = new Client({ retry: false });`,
     queue: true,
     keyed: [
       'api.publishJSON({ url: text«, deduplicationId: KEY» })',

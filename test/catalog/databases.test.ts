@@ -45,8 +45,8 @@ testFamily(databases, {
       slot: '`id`',
       label: 'insert into users',
       keyless: [
-        'db.update(users).set({ balance: sql`${users.balance} + ${amount}` }).returning()',
-        'db.update(users).set({ viewCount: sql`view_count + 1` }).where(id).execute()',
+        'db.update(users).set({ balance: sql`${users.balance} + ${amount}` })',
+        'db.update(users).set({ viewCount: sql`view_count + 1` }).where(id)',
         'db.insert(users).values({ id }).onConflictDoUpdate({ set: { hits: sql`${users.hits} + 1` } })',
       ],
       addressed: [
@@ -130,7 +130,7 @@ testFamily(databases, {
     }),
     {
       setup: `import mysql from 'mysql2/promise'; import postgres from 'postgres';
-        const [pool, sql] = [mysql.createPool({}), postgres('url')];`,
+        const pool = mysql.createPool({}), sql = postgres('url');`,
       keyed: [
         'pool.execute("INSERT INTO users (text) VALUES (?)", [text])',
         'sql.unsafe("INSERT INTO users (text) VALUES ($1)", [text])',
@@ -176,7 +176,7 @@ testFamily(databases, {
     }),
     {
       setup: UNREAD,
-      keyed: ['db.from("users").insert({ text«, id: KEY» }).throwOnError()'],
+      keyed: ['db.from("users").insert({ text«, id: KEY» }).throwOnError().select()'],
       safe: ['db.from("users").insert({ text })'],
     },
   ],

@@ -155,7 +155,7 @@ testFamily(messaging, {
   },
   LINE: {
     setup: `import { LineBotClient, messagingApi } from '@line/bot-sdk';
-      const [api, bot] = [new messagingApi.MessagingApiClient({}), LineBotClient.fromChannelAccessToken({})];`,
+      const api = new messagingApi.MessagingApiClient({}), bot = LineBotClient.fromChannelAccessToken({});`,
     keyed: ['api.pushMessage({ messages: [{ text }] }«, KEY»)', 'bot.broadcast({ messages: [{ text }] }«, KEY»)'],
     safe: ['api.replyMessage({ replyToken: id, messages: [{ text }] })'],
   },

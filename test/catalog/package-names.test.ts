@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSync, Visitor } from 'oxc-parser';
 import { expect, it } from 'vitest';
-import { GLOBALS } from '../../src/knowledge/libraries/generators.js';
+import { GLOBALS } from '../../src/program/callees.js';
 import { LIBRARIES } from '../../src/knowledge/libraries/index.js';
 
 const PACKAGES = LIBRARIES.flatMap(({ packages }) => packages).filter((name) => name !== GLOBALS);

@@ -67,7 +67,10 @@ testFamily(payments, {
       'api.inventory.batchCreateChanges({ changes: [{ type: text }]«, idempotencyKey: KEY» })',
     ],
     harmless: ['api.invoices.create({ invoice: { orderId: text }«, idempotencyKey: KEY» })'],
-    addressed: ['api.team.createJob({ job: { title: text }«, idempotencyKey: KEY» })'],
+    addressed: [
+      'api.catalog.object.upsert({ object: { type: text }«, idempotencyKey: KEY» })',
+      'api.team.createJob({ job: { title: text }«, idempotencyKey: KEY» })',
+    ],
     safe: [
       'api.orders.calculate({ order: { locationId: text } })',
       'api.payments.get({ paymentId: id })',

@@ -89,7 +89,10 @@ export const cloud: Library[] = [
     name: 'Azure Service Bus',
     packages: ['@azure/service-bus'],
     checked: '7.9.5',
-    calls: [writes('{sendMessages,scheduleMessages}', 'queue', '0.messageId', '0.0.messageId')],
+    calls: [
+      writes('{sendMessages,scheduleMessages}', 'queue', '0.messageId', '0.0.messageId'),
+      { match: 'createMessageBatch', effect: 'harmless' },
+    ],
   },
   {
     name: 'QStash',

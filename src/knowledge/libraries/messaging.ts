@@ -183,8 +183,10 @@ export const messaging: Library[] = [
     calls: [
       { match: '{*Shard,ShardClientUtil,shard}.send', effect: 'harmless' },
       { ...sends('{send,reply}', '0.nonce'), needs: '0.enforceNonce' },
-      // No key is advised: webhooks and follow-ups take none. An interaction refuses a second `reply`.
+      // No key is advised: webhooks and follow-ups take none.
       sends('{send,followUp,Message.reply}'),
+      // An interaction refuses a second one.
+      { match: '*Interaction.reply', effect: 'converges' },
     ],
     failures: {
       timeout: throws('AbortError', 'This operation was aborted'),
@@ -249,6 +251,8 @@ export const messaging: Library[] = [
         '{MessagingApiClient,LineBotClient,fromChannelAccessToken}{(),}.{pushMessage,multicast,narrowcast,broadcast}',
         '1',
       ),
+      // A reply token works once.
+      { match: 'replyMessage', effect: 'converges' },
     ],
     failures: overFetch((status) => throws('HTTPFetchError', `${status} - ${statusText(status)}`, { status })),
   },

@@ -398,6 +398,7 @@ export const payments: Library[] = [
     calls: [
       // Given signers, the library signs anew under the latest blockhash.
       { ...pays('sendTransaction'), needs: '1.0' },
+      { match: 'sendTransaction', effect: 'converges' },
       pays('sendAndConfirmTransaction'),
       { ...pays('{sendRawTransaction,sendAndConfirmRawTransaction}'), builtBy: 'Transaction' },
     ],
