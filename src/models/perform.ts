@@ -25,6 +25,9 @@ function isSameAction(first: Effect, second: Effect): boolean {
   if (first.kind !== second.kind || (first.identity !== undefined && first.identity === second.identity)) return false;
   if (!isSameCall(first, second) || first.receiver !== second.receiver) return false;
   const [before, after] = [atomsIn(first.payload), atomsIn(second.payload)];
+  // A member of what was sent whole is no new datum.
+  for (const [id, { member, parts }] of after)
+    if (member !== undefined && !before.has(id) && before.has(parts[0]!.id)) after.delete(id);
   if ([...after.keys()].some((id) => !before.has(id))) return false;
   if (first.route === second.route) return before.size === after.size && first.resource === second.resource;
   // A text that code out of sight has made from none of the data is content of its own.

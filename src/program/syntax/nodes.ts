@@ -14,7 +14,9 @@ export type LoopNode =
 
 export function isFunction(node: Node | null | undefined): node is FunctionNode {
   const type = node?.type;
-  return type === 'ArrowFunctionExpression' || type === 'FunctionExpression' || type === 'FunctionDeclaration';
+  // Babel 7 makes a function without a body of an abstract method or an overload.
+  if (type === 'FunctionExpression') return Boolean(node!.body);
+  return type === 'ArrowFunctionExpression' || type === 'FunctionDeclaration';
 }
 
 export function isClass(node: Node): node is ClassNode {
