@@ -6,27 +6,20 @@ import type { Sample } from '../knowledge/failures.js';
 import { INVITES_RETRY } from '../knowledge/vocabulary.js';
 import { samplesFor } from '../models/samples.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { contains, isFunction, isLoop, type Node } from '../program/syntax/nodes.js';
+import { contains, isFunction, type Node } from '../program/syntax/nodes.js';
 import { LintedFile } from '../sites/file.js';
 import { handlerSites } from '../sites/handlers.js';
-import { retrySites } from '../sites/retries.js';
 import { Site } from '../sites/site.js';
 import { isInAnotherTool, toolsIn } from '../sites/tools.js';
 import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
 import { describeConfidence, isReportedAt, mayReach, presetOf } from './confidence.js';
 import { those, type Doubt, type WriteFinding } from './finding.js';
 import { doubtsOf, groundsOf, reachesModel } from './grounds.js';
-import {
-  handlingOf,
-  isBroughtByFailure,
-  plainFailureIn,
-  rejects,
-  type Handling,
-  type PlainFailure,
-} from './handlings.js';
+import { handlingOf, isBroughtByFailure, plainFailureIn, rejects, type Handling, type PlainFailure } from './handlings.js';
 import { saysUnknown } from './outcomes.js';
 import { ownFindings } from './ownership.js';
 import { isInSite, landing, sharedFrames } from './places.js';
+import { repeatFindings } from './repeated-writes.js';
 
 /** A handler presents a write's ambiguous failure as a plain one. */
 export interface Collapse extends WriteFinding {
@@ -186,10 +179,11 @@ function findingsAt(file: LintedFile, site: Site): Collapse[] {
 }
 
 export function collapses(file: LintedFile): Collapse[] {
+  const retries = file.ask(repeatFindings).flatMap(({ kind, site }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
   const sites = [
     ...file.ask(toolsIn).map(({ site }) => site),
     ...handlerSites(file),
-    ...file.ask(retrySites).filter(({ node }) => isLoop(node)),
+    ...retries,
   ];
   return ownFindings(file, [...new Set(sites)], findingsAt);
 }

@@ -8,6 +8,7 @@ import { NOUNS } from '../knowledge/english.js';
 import { segmentsOf } from '../knowledge/protocols.js';
 import { VERDICT, VERDICT_UNKNOWN } from '../knowledge/vocabulary.js';
 import { wordsOf } from '../knowledge/words.js';
+import { May } from '../models/abilities.js';
 import { fieldNamesIn, objectsIn } from '../models/keys.js';
 import { functionNamesAround } from '../models/purpose.js';
 import { clientSites } from '../sites/clients.js';
@@ -262,10 +263,18 @@ function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => b
 }
 
 /** Whether a write, as a survey lists it, can give a finding that is asked for. Its address or key may not be known yet. */
-function isWorthTracing({ level }: LintedFile, { kind }: Site, { key, action, payload }: Effect): boolean {
-  if (kind === 'tool') return key !== undefined;
-  if (kind !== 'job' || key || originsOf(payload) & Origin.Closed) return true;
-  return mayReach(level, 'unchecked', action, ['job']);
+function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
+  const { key, action, payload } = write;
+  if (site.kind === 'tool') return key !== undefined;
+  if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write)) return false;
+  return key !== undefined || (originsOf(payload) & Origin.Closed) !== 0 || mayReach(file.level, 'unchecked', action, site.kind === 'job' ? ['job'] : []);
+}
+
+/** A helper that repeats some of its calls has others that it makes once. */
+function isUnderRepeater({ summaries }: LintedFile, { repeaters, place, method, resentAfter }: Effect): boolean {
+  const callsAgain = ({ frame: { fn, module, caller } }: Place): boolean =>
+    fn !== undefined && caller !== undefined && (summaries.ofFunction(fn, module).may & (May.Recur | May.CallAgain)) !== 0;
+  return repeaters !== undefined || method !== undefined || resentAfter !== undefined || stackOf(place).some(callsAgain);
 }
 
 export function repeatFindings(file: LintedFile): RepeatFinding[] {

@@ -82,6 +82,8 @@ export class Run {
   inTimer = false;
   /** The call under test resolved with its error, and nothing has tested for that yet. */
   resolvedWithError = false;
+  /** How often the call under test has been made again, and has failed again. */
+  failedRepeats = 0;
   /** How many calls were awaited that could not be read or told by name. */
   opaqueCalls = 0;
   /** The call that opened the running database transaction. */

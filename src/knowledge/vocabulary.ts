@@ -23,6 +23,7 @@ export const RETRY_WRAPPER = /retry|retries|retrying|retriable|backoff/i;
 /** A wrapper named for a rejection repeats only that. */
 export const NARROW_RETRY_WRAPPER =
   /deadlock|conflict|ratelimit|rate_limit|throttl|429|401|auth|serializ|lock|unique|busy/i;
+export const STEERS_RETRY = /retr[yi]|attempt|tries|backoff/i;
 export const RETRY_FILTER_OPTION = /should|retry(?:If|On|When|able|Condition)|^when$|filter|^is[A-Z]/;
 export const RETRY_COUNT_OPTION = /^(?:max)?(?:retries|retryCount)$/i;
 export const ATTEMPT_COUNT_OPTION = /^(?:max)?(?:attempts|tries)$/i;

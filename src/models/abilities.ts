@@ -14,23 +14,28 @@ export const May = {
   CallOpaque: 1 << 6,
   CallGiven: 1 << 7,
   NameKey: 1 << 8,
+  /** It throws, or hands what it is given to a function that does. */
   Throw: 1 << 9,
-  /** It assigns to something that outlives it. */
+  /** It changes what it is given. */
   Change: 1 << 10,
+  /** Of a function alone: it assigns to its instance or its module. */
+  ChangeOwn: 1 << 11,
   /** It can turn a look-up's failure into a result. */
-  Swallow: 1 << 11,
+  Swallow: 1 << 12,
   /** It can make a call again, as its caller's options and key decide. */
-  Repeat: 1 << 12,
+  Repeat: 1 << 13,
   /** And it is the caller who says what is called. */
-  RepeatGiven: 1 << 13,
+  RepeatGiven: 1 << 14,
   /** It catches the failure of a call that its caller defines. */
-  HandleGiven: 1 << 14,
+  HandleGiven: 1 << 15,
   /** It resolves with a write's error, where others throw. */
-  AnswerError: 1 << 15,
+  AnswerError: 1 << 16,
   /** Of a function alone: it leads back to itself. */
-  Recur: 1 << 16,
+  Recur: 1 << 17,
+  /** Of a function alone: it makes one of its calls a second time. */
+  CallAgain: 1 << 18,
   /** Of a call alone: its callee repeats, and not just a function that it is handed. */
-  HandToRepeater: 1 << 17,
+  HandToRepeater: 1 << 19,
 } as const;
 
 export const WRITES_OUTSIDE = May.Write | May.Request;

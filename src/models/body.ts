@@ -3,8 +3,9 @@ import type { Library } from '../knowledge/types.js';
 import { plainSpecifier } from '../program/specifiers.js';
 import { declarationOf, importSourceOf } from '../program/syntax/declarations.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
-import { contains, isFunction, rootName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { contains, dottedName, isFunction, rootName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { walkOwn } from '../program/syntax/walk.js';
+import { May } from './abilities.js';
 import type { CallLike } from './opaque-summary.js';
 
 /** What a function's own statements show, apart from the functions nested in it. */
@@ -12,22 +13,22 @@ export interface Body {
   readonly calls: CallLike[];
   /** The functions that it stores on an object, such as `request.onload`. */
   readonly listeners: FunctionNode[];
-  throws: boolean;
-  /** It assigns to something that outlives it. */
-  changes: boolean;
-  namesKey: boolean;
+  /** What it does with no call, as bits of `May`. */
+  may: number;
 }
 
 export function bodyOf(fn: FunctionNode, catalog: Catalog): Body {
-  const body: Body = { calls: [], listeners: [], throws: false, changes: false, namesKey: false };
-  const outlives = (target: Node): boolean => {
+  const body: Body = { calls: [], listeners: [], may: 0 };
+  const change = (target: Node): void => {
     const { declaration, scope } = declarationOf(rootName(target), target) ?? {};
-    return declaration?.kind !== 'variable' || !contains(fn, scope!);
+    if (declaration?.kind === 'parameter') body.may |= target.type === 'Identifier' ? 0 : May.Change;
+    else if (!scope || !contains(fn, scope)) body.may |= May.ChangeOwn;
   };
   walkOwn(fn, (node) => {
     switch (node.type) {
       case 'CallExpression':
-        body.changes ||= isSetterCall(node) && outlives(node.callee);
+        if (isSetterCall(node)) change(node.callee);
+        if (dottedName(node.callee) === 'Object.assign' && node.arguments[0]) body.may |= May.Change;
         body.calls.push(node);
         break;
       case 'NewExpression':
@@ -35,17 +36,17 @@ export function bodyOf(fn: FunctionNode, catalog: Catalog): Body {
         body.calls.push(node);
         break;
       case 'ThrowStatement':
-        body.throws = true;
+        body.may |= May.Throw;
         break;
       case 'AssignmentExpression':
-        body.changes ||= outlives(node.left);
+        change(node.left);
         if (node.left.type === 'MemberExpression' && isFunction(node.right)) body.listeners.push(node.right);
         break;
       case 'Identifier':
-        body.namesKey ||= catalog.isKeyName(node.name);
+        if (catalog.isKeyName(node.name)) body.may |= May.NameKey;
         break;
       case 'Literal':
-        body.namesKey ||= typeof node.value === 'string' && catalog.isKeyName(node.value);
+        if (typeof node.value === 'string' && catalog.isKeyName(node.value)) body.may |= May.NameKey;
     }
   });
   return body;

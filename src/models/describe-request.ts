@@ -128,10 +128,10 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
   const url = urlOf(request);
   const { effect, harm } = readingOf(request, url, call);
   const writes = effect === 'write';
-  if (writes ? needsDetails(call) : method === 'POST' || method === 'PUT') {
-    demandComputed(run, request.url);
-    demandEnvelope(run, [body, ...settings]);
-  }
+  if (writes && needsDetails(call)) demandEnvelope(run, [body, ...settings]);
+  // Whether it is a write at all may hang on a new address, or on a document.
+  if (writes ? needsDetails(call) : method === 'PUT') demandComputed(run, request.url);
+  if (!writes && method === 'POST') demandComputed(run, propertyOf(body, 'query') ?? UNDEFINED);
   const shown = pathOf(url)
     .replace(/^\0|\/(?=\/)/g, '')
     .replaceAll(HOLE, '…')

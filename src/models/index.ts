@@ -1,6 +1,5 @@
 import type { Model } from '../interpreter/run.js';
 import { callOpaque, constructOpaque, enterFunction } from './dispatch.js';
-import type { CallLike } from './opaque-summary.js';
 import { opens } from './opening.js';
 import { Summaries } from './summaries.js';
 
@@ -10,13 +9,6 @@ export function modelOf(summaries: Summaries): Model {
     call: callOpaque,
     construct: constructOpaque,
     enter: enterFunction,
-    opens(call, callee) {
-      const { node, frame } = call.place;
-      return opens(call, () =>
-        callee
-          ? summaries.ofCallee(callee.node, callee.scope.frame.module, call.name)
-          : summaries.ofCall(node as CallLike, frame.module),
-      );
-    },
+    opens: (call, callee) => opens(summaries, call, callee),
   };
 }

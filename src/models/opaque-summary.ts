@@ -25,10 +25,8 @@ export const argumentsOf = (call: CallLike): readonly Node[] => ('tag' in call ?
 
 const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1 << (hash(name.slice(name.lastIndexOf('.') + 1)) & 15),
+  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30),
 });
-
-const REQUEST: Summary = { may: May.Request, writes: 1 << 16 };
 
 const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);
 
@@ -61,20 +59,17 @@ export function methodSpelledIn(call: CallLike): string | undefined {
   return undefined;
 }
 
-/** Whether a call's own arguments say where its request goes. */
-export function spellsPath(call: CallLike): boolean {
-  return argumentsOf(call).some((argument) =>
-    [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].some((each) => {
-      const text = textIn(each) ?? '';
-      return text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE);
-    }),
-  );
+/** The end of the path that a call's own arguments spell out, if they say where its request goes. */
+export function pathSpelledIn(call: CallLike): string | undefined {
+  const texts = argumentsOf(call).flatMap((argument) => [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].map(textIn));
+  const spelled = texts.find((text = '') => text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE));
+  return spelled && segmentsOf(spelled).at(-1);
 }
 
-export function summaryOfMethod(method: string | undefined): Summary {
+export function summaryOfRequestBy(method: string | undefined, call: CallLike): Summary {
   if (method === 'GET' || method === 'HEAD') return only(May.Read);
   if (method === 'DELETE' || method === 'PATCH') return only(May.Update);
-  return method === 'PUT' ? { ...REQUEST, may: May.Update | May.Address } : { ...REQUEST, may: May.Request | May.Read };
+  return writeAt(pathSpelledIn(call) ?? '', method === 'PUT' ? May.Update | May.Address : May.Request | May.Read);
 }
 
 /** Whether a call is handed a request that may write: a method or a mutation. */
@@ -108,8 +103,8 @@ function summaryOfRequest({ http }: Library, path: string, call: CallLike): Summ
     (typeof http.verbs === 'object' ? names : names.slice(-1))
       .map((name) => /^(get|head|post|put|patch|delete)(?:Form)?$/i.exec(name)?.[1])
       .find(Boolean);
-  if (verb) return summaryOfMethod(verb.toUpperCase());
-  return http.request && matches(http.request, path) ? summaryOfMethod(methodOfRequest(call)) : undefined;
+  if (verb) return summaryOfRequestBy(verb.toUpperCase(), call);
+  return http.request && matches(http.request, path) ? summaryOfRequestBy(methodOfRequest(call), call) : undefined;
 }
 
 function summaryOfRow(row: CallRow, path: string, call: CallLike): Summary {
@@ -198,9 +193,9 @@ function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
   }
   const method = path.slice(path.lastIndexOf('.') + 1);
   const spelled = methodSpelledIn(call) ?? (/^(?:post|put)$/i.test(method) ? method.toUpperCase() : undefined);
-  if (spelled || isNamedFetch(name)) summary = union(summary, summaryOfMethod(spelled ?? methodOfRequest(call)));
+  if (spelled || isNamedFetch(name)) summary = union(summary, summaryOfRequestBy(spelled ?? methodOfRequest(call), call));
   // As on an `XMLHttpRequest`.
-  if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call)) summary = union(summary, REQUEST);
+  if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call)) summary = union(summary, summaryOfRequestBy(methodSpelledIn(call), call));
   const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
   // A name says nothing against what the form of the call says.
   const named = summary.may & May.Store ? only(byName.may & ~WRITES) : byName;

@@ -1,16 +1,17 @@
 import { isFromLibrary } from '../interpreter/language/annotations.js';
 import { isHandedFailure } from '../interpreter/language/closed-calls.js';
 import { Run } from '../interpreter/run.js';
+import type { Effect } from '../interpreter/trace.js';
 import { isCallable } from '../interpreter/values/choices.js';
-import { stringOf } from '../interpreter/values/inspect.js';
-import type { Call, Place, Value } from '../interpreter/values/types.js';
+import { stackOf, stringOf } from '../interpreter/values/inspect.js';
+import type { Call, Closure, Place, Value } from '../interpreter/values/types.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
-import { May, REACHES_OUTSIDE, WRITES, type Summary } from './abilities.js';
+import { May, REACHES_OUTSIDE, WRITES } from './abilities.js';
 import { mayFailLater } from './later.js';
 import type { CallLike } from './opaque-summary.js';
-import { mayAct } from './summaries.js';
+import { isForgotten, mayAct, Summaries } from './summaries.js';
 
 /**
  * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those
@@ -56,7 +57,12 @@ function soughtBy({ run, place }: Call): number {
   return !sample ? 0 : variant === 'once' ? REACHES_OUTSIDE | May.Throw : WRITES;
 }
 
-export function opens(call: Call, summaryOf: () => Summary): boolean {
+function writesOf(summaries: Summaries, { place }: Effect): number {
+  const calls = stackOf(place).filter(({ node }) => 'callee' in node || 'tag' in node);
+  return calls.map(({ node, frame }) => summaries.ofCall(node as CallLike, frame.module).writes).find(Boolean) ?? -1;
+}
+
+export function opens(summaries: Summaries, call: Call, callee: Closure | undefined): boolean {
   const { run, name, args, self, place } = call;
   if (run.isEager || run.needs.opened.has(place.node) || run.scenario.via?.has(place.node)) return true;
   if (run.world.catalog.isTaughtName(name) || isResultOfOpened(run, place)) return true;
@@ -66,15 +72,22 @@ export function opens(call: Call, summaryOf: () => Summary): boolean {
   if (!call.awaited && !mayAct(place.node as CallLike)) return false;
 
   const sought = soughtBy(call);
-  const mayBeChanged = isForEffect && (self?.kind === 'object' || args.some(({ kind }) => kind === 'object'));
-  const mayGuard = isForEffect && run.watching;
-  if (sought === 0 && !mayBeChanged && !mayGuard) return false;
+  const isHandedObject = args.some(({ kind }) => kind === 'object');
+  const isBeside = callee?.scope.frame.module === place.frame.module;
+  const changes = isForEffect ? (isHandedObject ? May.Change : 0) | (isBeside ? May.ChangeOwn : 0) : 0;
+  const mayGuard = isForEffect && run.watching && run.scenario.sample !== undefined;
+  if (sought === 0 && changes === 0 && !mayGuard) return false;
   if (sought !== 0 && args.some(isCallable)) return true;
 
-  const { may } = summaryOf();
-  if (may & sought || (mayBeChanged && may & May.Change)) return true;
-  // It may stop a repeat by throwing, or start one.
-  if (mayGuard && may & (May.Throw | May.CallGiven) && run.scenario.sample) return true;
+  const { may, writes } = callee ? summaries.ofCallee(callee.node, callee.scope.frame.module, name) : summaries.ofCall(place.node as CallLike, place.frame.module);
+  const { first } = run.trace;
+  // After a write has failed, another is of interest only if it can be the same.
+  const isOtherWrite = sought === WRITES && first?.kind === 'write' && !(writes & writesOf(summaries, first));
+  const isUnseen = isForgotten(place.node as CallLike) && (!first || sought !== WRITES);
+  if ((may & sought && !isOtherWrite && !isUnseen) || may & changes) return true;
+  // It may stop a repeat by throwing.
+  if (mayGuard && may & May.Throw && (call.awaited || !callee?.node.async)) return true;
+  if (isUnseen) return false;
   if (sought === 0 || !(may & (May.CallOpaque | May.CallGiven))) return false;
   if (carriesWork(call) || [self, ...args].some((each) => isInjected(run, each))) return true;
   run.opaqueCalls++;

@@ -10,7 +10,7 @@ import { withPurpose } from './purpose.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
 
 /** How often a repeated write fails again, so that outer retries and handlers get their turn. */
-const MAX_FAILING_REPEATS = 6;
+const MAX_FAILING_REPEATS = 5;
 
 const isProse = (text: string): boolean => /[a-z]{3}/i.test(text);
 
@@ -118,8 +118,10 @@ export function perform(description: Description, call: Call, circumstances: Cir
   trace.repeats.push(effect);
   if (path.sometimes & Origin.Closed) demandTests(run, testsOn(path, trace.first.path));
   const keepsKey = effect.key !== undefined && effect.key.value.id === trace.first.key?.value.id;
-  if ((keepsKey || scenario.variant === 'once') && conclude === fail && trace.repeats.length < MAX_FAILING_REPEATS)
-    return conclude();
+  if ((keepsKey || scenario.variant === 'once') && conclude === fail && run.failedRepeats < MAX_FAILING_REPEATS) {
+    run.failedRepeats++;
+    return fail();
+  }
   run.state = undefined;
   return UNDEFINED;
 }

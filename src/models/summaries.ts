@@ -4,43 +4,20 @@ import { PURE_METHOD } from '../interpreter/builtins/texts.js';
 import { PROMISE_METHODS } from '../interpreter/language/promises.js';
 import { isLogLine, meaningOfName } from '../knowledge/actions.js';
 import { Catalog } from '../knowledge/catalog.js';
+import { STEERS_RETRY } from '../knowledge/vocabulary.js';
 import { Callees, type Target } from '../program/callees.js';
 import { Project } from '../program/project.js';
 import type { SourceModule } from '../program/source-module.js';
 import { isAwaited, isDiscarded } from '../program/syntax/awaited.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { enclosing, withCasts } from '../program/syntax/functions.js';
-import {
-  dottedName,
-  isClass,
-  isFunction,
-  isLoop,
-  lastName,
-  rootName,
-  staticName,
-  unwrap,
-  type FunctionNode,
-  type Node,
-} from '../program/syntax/nodes.js';
+import { dottedName, isClass, isFunction, isLoop, lastName, rootName, staticName, unwrap, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { handlerAround, mayComeRound, namesBoundTo, secondCalls } from '../program/syntax/repetition.js';
 import { tagOn } from '../program/syntax/tags.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, REACHES_OUTSIDE, union, WRITES, type Summary } from './abilities.js';
 import { bodyOf, librariesBehind } from './body.js';
-import {
-  argumentsOf,
-  calleeOf,
-  carriesRequest,
-  mayResend,
-  methodSpelledIn,
-  spellsPath,
-  summaryAmong,
-  summaryOfMethod,
-  summaryOfName,
-  summaryOfOpaque,
-  summaryOfTag,
-  type CallLike,
-} from './opaque-summary.js';
+import { argumentsOf, calleeOf, carriesRequest, mayResend, methodSpelledIn, pathSpelledIn, summaryAmong, summaryOfName, summaryOfOpaque, summaryOfRequestBy, summaryOfTag, type CallLike } from './opaque-summary.js';
 
 /** A chain of calls this long is taken to do anything. */
 const MAX_DEPTH = 200;
@@ -70,6 +47,8 @@ export function mayAct(call: CallLike): boolean {
     (isAwaited(parent) || lastName(parent.callee) === 'push');
   return isHandedOn || isAwaited(call) || isDiscarded(call);
 }
+
+export const isForgotten = (call: CallLike): boolean => !isAwaited(call) && isDiscarded(call) && !argumentsOf(call).some(isFunction);
 
 /** The arguments of a call, with the values in the option objects and lists among them. */
 function handedIn(nodes: readonly (Node | null)[], depth = 0): Node[] {
@@ -202,13 +181,13 @@ export class Summaries {
     const leavesToCaller =
       isGivenCallee(call) ||
       handed.some((node) => (isFunction(node) ? this.ofFunction(node, module).may & May.CallGiven : isParameter(node)));
-    const dropped = May.Recur | May.HandToRepeater | (leavesToCaller ? 0 : May.CallGiven);
+    const dropped = May.Recur | May.CallAgain | May.HandToRepeater | (leavesToCaller ? 0 : May.CallGiven);
     summary = {
-      may: (summary.may & ~dropped) | (own.may & May.Repeat || isResent ? May.HandToRepeater : 0),
+      may: (summary.may & ~dropped) | (own.may & May.RepeatGiven || (own.may & May.Repeat && (own.may & May.NameKey || maySteerRetry(call))) || isResent ? May.HandToRepeater : 0),
       writes: summary.writes,
     };
     if (own.may & (May.CallOpaque | May.CallGiven) && carriesRequest(call))
-      summary = union(summary, summaryOfMethod('POST'));
+      summary = union(summary, summaryOfRequestBy('POST', call));
     return summary;
   }
 
@@ -232,6 +211,8 @@ export class Summaries {
     for (const target of targets.length > 0 ? targets : [{ kind: 'opaque', source: undefined, path: name } as const]) {
       const tag = target.kind === 'signature' ? tagOn(target.node, target.module) : undefined;
       if (tag) return summaryOfTag(tag, name);
+      // Nobody sees the failure of what is started and not waited for, but it may lead back here.
+      if (target.kind === 'function' && target.node.async && isForgotten(call) && target.module !== module) continue;
       if (target.kind === 'function') summary = union(summary, this.ofCallee(target.node, target.module, name));
       else if (target.kind === 'opaque' && (!hasKnown || isKnown(target)))
         summary = union(summary, this.#ofOpaque(target, name, call, module));
@@ -273,8 +254,9 @@ export class Summaries {
   /** What a function gains from one of its calls. Once a call says what is sent, the callers above have no say in it. */
   #gainFrom(call: CallLike, { may, writes }: Summary, module: SourceModule): Summary {
     const isReturned = isAwaited(call) && !isDiscarded(call) && namesBoundTo(call).length === 0;
-    let kept =
-      may & ~May.HandToRepeater & ~(isDiscarded(call) ? May.Swallow : May.Change) & ~(isReturned ? 0 : May.AnswerError);
+    const handsOn = isDiscarded(call) && argumentsOf(call).some(isParameter);
+    const dropped = (isDiscarded(call) ? May.Swallow : 0) | (handsOn ? 0 : May.Change | May.Throw) | (isReturned ? 0 : May.AnswerError);
+    let kept = may & ~(May.HandToRepeater | May.ChangeOwn | dropped);
     if (may & (REPEATS | May.HandleGiven)) {
       const isGiven = this.#leavesWorkToCaller(call, module);
       if (!isGiven) kept &= ~(May.RepeatGiven | May.HandleGiven);
@@ -288,16 +270,14 @@ export class Summaries {
 
   #leavesWorkToCaller(call: CallLike, module: SourceModule): boolean {
     const callbacks = argumentsOf(call).map(unwrap).filter(isFunction);
-    if (callbacks.length === 0) return argumentsOf(call).length + Number(isGivenCallee(call)) > 0 && !spellsPath(call);
+    if (callbacks.length === 0) return argumentsOf(call).length + Number(isGivenCallee(call)) > 0 && !pathSpelledIn(call);
     return callbacks.some((fn) => this.ofFunction(fn, module).may & (May.CallGiven | May.Request));
   }
 
   #ofBody(fn: FunctionNode, module: SourceModule): Summary {
     const body = bodyOf(fn, this.catalog);
     const summaries = new Map(body.calls.map((call) => [call, this.ofCall(call, module)]));
-    let summary = only(
-      (body.throws ? May.Throw : 0) | (body.changes ? May.Change : 0) | (body.namesKey ? May.NameKey : 0),
-    );
+    let summary = only(body.may);
     for (const [call, each] of summaries)
       if (each !== NOTHING) summary = union(summary, this.#gainFrom(call, each, module));
     for (const listener of body.listeners) summary = union(summary, this.ofFunction(listener, module));
@@ -327,13 +307,13 @@ export class Summaries {
     const gained =
       // Only a write is given a key, wherever in its arguments.
       (summary.may & May.NameKey && summary.may & May.CallOpaque ? May.Address : 0) |
-      (repeated.length > 0 ? May.Repeat : 0) |
+      (repeated.length > 0 ? May.Repeat | May.CallAgain : 0) |
       (repeated.some(isGiven) ? May.RepeatGiven : 0) |
       (races || caught.some(([call, { may }]) => may & WORK && (isGiven(call) || summary.may & May.NameKey))
         ? May.HandleGiven
         : 0) |
       (caught.some(([, { may }]) => may & (May.Read | May.CallGiven)) ? May.Swallow : 0);
-    return union(summary, only(gained));
+    return union(summary, { may: gained, writes: gained & May.Address });
   }
 }
 
@@ -350,6 +330,15 @@ function isLanguageCall(call: CallLike): boolean {
     method === 'json' ||
     method === 'text'
   );
+}
+
+/** A helper that says itself what it repeats answers for that, unless its caller gives it a count, a flag or a filter. */
+function maySteerRetry(call: CallLike): boolean {
+  const steers = (node: Node): boolean =>
+    node.type === 'Property'
+      ? STEERS_RETRY.test(staticName(node.key, node.computed) ?? '')
+      : node.parent === call && (isFunction(node) || (node.type === 'Literal' && typeof node.value !== 'string'));
+  return argumentsOf(call).some((argument) => findNode(argument, steers, walkOwn));
 }
 
 function isParameter(node: Node): boolean {

@@ -372,7 +372,7 @@ export class Callees {
       : (node.extends ?? []).flatMap((each) =>
           this.#instances(this.of(each.expression, module)).flatMap((base) => this.member(base, name)),
         );
-    return [...declared, ...this.#overrides(node.id.name, name, module)];
+    return declared.some(({ kind }) => kind === 'signature') ? [...declared, ...this.#overrides(node.id.name, name, module)] : declared;
   }
 
   #overrides(type: string | undefined, name: string, module: SourceModule): readonly Target[] {

@@ -80,13 +80,16 @@ export class Site {
   effects(kind: Effect['kind'], variant?: Variant): Effect[] {
     const { among } = this;
     const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
-    const byRoute = new Map<number, Effect>();
+    // Where the linted code reaches one call in several ways that all send the same, the first stands for them.
+    const distinct = new Map<string, Effect>();
     for (const effect of this.survey(variant).effects) {
-      if (effect.kind === kind && !byRoute.has(effect.route) && isOfInterest(effect)) byRoute.set(effect.route, effect);
+      if (effect.kind !== kind || !isOfInterest(effect)) continue;
+      const own = stackOf(effect.place).filter((place, i) => i === 0 || place.frame.module === this.entry.module);
+      const name = `${own.map(({ node }) => node.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
+      if (!distinct.has(name)) distinct.set(name, effect);
     }
-    if (byRoute.size > MAX_WRITES_PER_SITE)
-      this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
-    return [...byRoute.values()].slice(0, MAX_WRITES_PER_SITE);
+    if (distinct.size > MAX_WRITES_PER_SITE) this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
+    return [...distinct.values()].slice(0, MAX_WRITES_PER_SITE);
   }
 }
 

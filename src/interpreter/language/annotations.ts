@@ -7,7 +7,7 @@ import { Run, Topic } from '../run.js';
 import { isCallable, oneOf } from '../values/choices.js';
 import { accessFrom, native, unknown } from '../values/create.js';
 import type { Scope, Unknown, Value } from '../values/types.js';
-import { invoke } from './calls.js';
+import { callKnown } from './calls.js';
 import { classOf, instantiate } from './classes.js';
 import { getMember } from './members.js';
 import { lookup, moduleScope } from './scopes.js';
@@ -71,7 +71,7 @@ function implementationsOf({ id }: TypeNode | ClassNode, method: string, scope: 
   const methods = subtypes.flatMap(({ module, node }) => {
     const self = instantiate(run, classOf(node, moduleScope(run, module)), undefined, undefined);
     const body = getMember(run, self, method);
-    return isCallable(body) ? native(run, (call) => invoke(body, { ...call, self })) : [];
+    return isCallable(body) ? native(run, (call) => callKnown(body, { ...call, self })) : [];
   });
   return methods.length > 0 ? oneOf(methods) : undefined;
 }

@@ -242,9 +242,9 @@ function callImported(target: Node, scope: Scope, call: Call): Value {
 function callOpen(callee: Value, call: Call): Value {
   const { run } = call;
   const { isEager } = run;
-  // A helper that only computes, and whose result is needed, is read whole: that saves a new run for each of its own.
+  // A helper that only computes, and is handed the failure, is read whole: that saves a new run for each of its own.
   const isComputed = callee.kind === 'closure' && !callee.node.async && !call.awaited && !isDiscarded(call.place.node);
-  run.isEager ||= isComputed && (run.needs.opened.has(call.place.node) || isHandedFailure(call));
+  run.isEager ||= isComputed && isHandedFailure(call);
   const result = invoke(callee, call);
   run.isEager = isEager;
   return result;

@@ -82,7 +82,7 @@ export function executeLoop(
     run.state = entering;
     if (!entering || !goesOn) break;
 
-    const before = { first: trace.first, effects: trace.effects.length, repeats: trace.repeats.length };
+    const before = { first: trace.first, effects: trace.effects.length, failed: run.failedRepeats };
     const mark = run.exits.length;
     run.repeating({ kind: 'loop', place, name: 'the loop', pass }, () => execute(node.body, head.scopeFor(pass)));
     leaving.push(...run.take(mark, aimsHere('break')));
@@ -91,7 +91,7 @@ export function executeLoop(
     const onlyComputed = trace.effects.length === before.effects;
     goesOn =
       trace.first !== before.first ||
-      (trace.repeats.length > before.repeats && pass < MAX_FAILING_PASSES) ||
+      (run.failedRepeats > before.failed && pass < MAX_FAILING_PASSES) ||
       (head.length !== undefined && onlyComputed && pass < MAX_LIST_PASSES) ||
       (!done && onlyComputed && run.state?.path === entering.path && pass < MAX_COMPUTING_PASSES);
   }
