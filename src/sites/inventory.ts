@@ -72,6 +72,7 @@ export class Inventory {
       case 'ArrowFunctionExpression':
       case 'FunctionDeclaration':
       case 'FunctionExpression':
+        if (!node.body) break;
         this.functions.push(node);
         if (node.parent.type === 'MethodDefinition') this.methods.push(node);
         break;
