@@ -1,4 +1,3 @@
-import type { TSESTree } from '@typescript-eslint/utils';
 import { hash } from '../interpreter/values/create.js';
 import { meaningOfName } from '../knowledge/actions.js';
 import { Catalog, fits, shapesFitting } from '../knowledge/catalog.js';
@@ -9,8 +8,9 @@ import { effectOfSql, HOLE, HTTP_METHOD, pathOf, readingOfGraphql, segmentsOf } 
 import type { CallRow, Library, Stake } from '../knowledge/types.js';
 import { GLOBALS } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
+import { argumentsOf, type CallLike } from '../program/syntax/calls.js';
 import { declared } from '../program/syntax/declarations.js';
-import { lastName, staticName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import type { Tag } from '../program/syntax/tags.js';
 import { May, NOTHING, only, union, WRITES, type Summary } from './abilities.js';
 import { soundsLikeRetryWrapper } from './repeaters/wrappers.js';
@@ -18,15 +18,9 @@ import { isNamedFetch } from './requests.js';
 
 /** What a call that cannot be read may do, from its path and the syntax of its arguments. */
 
-export type CallLike = CallNode | TSESTree.TaggedTemplateExpression;
-
-export const calleeOf = (call: CallLike): Node => ('tag' in call ? call.tag : call.callee);
-export const argumentsOf = (call: CallLike): readonly Node[] => ('tag' in call ? [call.quasi] : call.arguments);
-
-const writeAt = (name: string, may: number): Summary => ({
+export const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30),
-});
+  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30), routes: may & (May.Address | May.Make) ? 0 : 1 });
 
 const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);
 
@@ -63,13 +57,15 @@ export function methodSpelledIn(call: CallLike): string | undefined {
 export function pathSpelledIn(call: CallLike): string | undefined {
   const texts = argumentsOf(call).flatMap((argument) => [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].map(textIn));
   const spelled = texts.find((text = '') => text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE));
-  return spelled && segmentsOf(spelled).at(-1);
+  const end = spelled && segmentsOf(spelled).at(-1);
+  return end === 'graphql' ? undefined : end;
 }
 
 export function summaryOfRequestBy(method: string | undefined, call: CallLike): Summary {
   if (method === 'GET' || method === 'HEAD') return only(May.Read);
   if (method === 'DELETE' || method === 'PATCH') return only(May.Update);
-  return writeAt(pathSpelledIn(call) ?? '', method === 'PUT' ? May.Update | May.Address : May.Request | May.Read);
+  const path = pathSpelledIn(call);
+  return writeAt(path ?? '', (method === 'PUT' ? May.Update | May.Address : May.Request | May.Read) | (path ? 0 : May.Transport));
 }
 
 /** Whether a call is handed a request that may write: a method or a mutation. */
@@ -123,6 +119,7 @@ function summaryOfRow(row: CallRow, path: string, call: CallLike): Summary {
     case 'keyed':
       return writeAt(path, May.Address);
     case 'write':
+      if (row.second === 'harmless') return writeAt(path, May.Address);
       return writeAt(path, bitsOfStake(row.effect === 'sql' ? 'database' : row.stake));
     default:
       return writeAt(path, (row.effect === 'sql' ? May.Store : May.Request) | May.Read | May.Update);
@@ -141,8 +138,8 @@ function summaryOfRows(rows: readonly CallRow[], path: string, call: CallLike): 
 }
 
 export function summaryOfName(name: string): Summary {
-  const { kind, stake } = meaningOfName(name);
-  if (kind === 'write') return writeAt(name, bitsOfStake(stake));
+  const { kind, stake, second, source } = meaningOfName(name);
+  if (kind === 'write') return writeAt(name, second === 'harmless' ? May.Address : source === 'verb' ? May.Make : bitsOfStake(stake));
   return kind ? only(kind === 'lookup' ? May.Read : May.Update) : NOTHING;
 }
 
@@ -160,7 +157,7 @@ export function summaryAmong(
   let summary = NOTHING;
   for (const library of libraries) {
     if (library.wrappers?.some(({ match }) => matches(match, path)))
-      summary = union(summary, only(May.Repeat | May.RepeatGiven | May.CallGiven));
+      summary = union(summary, only(May.RepeatGiven | May.CallGiven));
     const request = summaryOfRequest(library, path, call);
     const rows = request
       ? { summary: request, isSure: true }
@@ -199,7 +196,7 @@ function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
   const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
   // A name says nothing against what the form of the call says.
   const named = summary.may & May.Store ? only(byName.may & ~WRITES) : byName;
-  const isRetry = soundsLikeRetryWrapper(name) ? May.Repeat | May.RepeatGiven | May.CallGiven : 0;
+  const isRetry = soundsLikeRetryWrapper(name) ? May.RepeatGiven | May.CallGiven : 0;
   return union(union(summary, named), only(isRetry | (summary.may === 0 && byName.may === 0 ? May.CallOpaque : 0)));
 }
 
@@ -212,7 +209,7 @@ export function summaryOfOpaque(
 ): Summary {
   const libraries = catalog.librariesFor((source === GLOBALS && AUTO_IMPORTS.get(/^[^.(]*/.exec(path)![0])) || source);
   const { summary, isSure } = summaryAmong(libraries, path, call);
-  const resent = summary.may & WRITES && libraries.some(mayResend) ? only(May.Repeat | May.RepeatGiven) : NOTHING;
+  const resent = summary.may & WRITES && libraries.some(mayResend) ? only(May.Repeat | May.HandToRepeater) : NOTHING;
   if (isSure || isPlatformCall(source, path)) return union(summary, resent);
   return union(union(summary, resent), summaryOfGuess(path, name, call));
 }

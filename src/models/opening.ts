@@ -2,31 +2,41 @@ import { isFromLibrary } from '../interpreter/language/annotations.js';
 import { isHandedFailure } from '../interpreter/language/closed-calls.js';
 import { Run } from '../interpreter/run.js';
 import type { Effect } from '../interpreter/trace.js';
-import { isCallable } from '../interpreter/values/choices.js';
+import { isCallable, optionsOf } from '../interpreter/values/choices.js';
 import { stackOf, stringOf } from '../interpreter/values/inspect.js';
 import type { Call, Closure, Place, Value } from '../interpreter/values/types.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
+import { isForgotten, mayAct, type CallLike } from '../program/syntax/calls.js';
 import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
 import { May, REACHES_OUTSIDE, WRITES } from './abilities.js';
 import { mayFailLater } from './later.js';
-import type { CallLike } from './opaque-summary.js';
-import { isForgotten, mayAct, Summaries } from './summaries.js';
+import { Summaries } from './summaries.js';
 
 /**
  * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those
  * stay closed until a verdict needs their result (see `demand`).
  */
 
-/** A function, a request's method or a key, as an argument or in an options object. */
-function carriesWork({ run, args }: Call): boolean {
-  const isWork = (value: Value): boolean => isCallable(value) || stringOf(value)?.toUpperCase() === 'POST';
-  const holdsWork = (value: Value): boolean =>
-    value.kind === 'object' &&
-    !value.instance &&
-    [...value.props].some(([name, { value: each }]) => isWork(each) || run.world.catalog.isKeyName(name));
-  return args.some((value) => isWork(value) || holdsWork(value));
+/** A function that reaches more is a whole subsystem, and no one action. The sites inside it are still traced. */
+const MAX_ROUTES = 24;
+
+/** The arguments, and the fields of those that are option objects. */
+function fieldsIn(args: readonly Value[]): [string, Value][] {
+  return args.flatMap((value): [string, Value][] =>
+    value.kind === 'object' && !value.instance
+      ? Array.from(value.props, ([name, field]) => [name, field.value])
+      : [['', value]],
+  );
 }
+
+const callbacksIn = (args: readonly Value[]): Value[] =>
+  fieldsIn(args).flatMap(([, value]) => optionsOf(value).filter(isCallable));
+
+const carriesRequestPart = ({ run, args }: Call): boolean =>
+  fieldsIn(args).some(
+    ([name, value]) => stringOf(value)?.toUpperCase() === 'POST' || run.world.catalog.isKeyName(name),
+  );
 
 /** An object whose methods the callee may call, though its own code does not show which they are. */
 const isInjected = (run: Run, value: Value | undefined): boolean =>
@@ -74,12 +84,23 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   const sought = soughtBy(call);
   const isHandedObject = args.some(({ kind }) => kind === 'object');
   const isBeside = callee?.scope.frame.module === place.frame.module;
-  const changes = isForEffect ? (isHandedObject ? May.Change : 0) | (isBeside ? May.ChangeOwn : 0) : 0;
+  const changes = isForEffect
+    ? (isHandedObject ? May.Change : 0) | (isBeside && run.scenario.via ? May.ChangeOwn : 0)
+    : 0;
   const mayGuard = isForEffect && run.watching && run.scenario.sample !== undefined;
   if (sought === 0 && changes === 0 && !mayGuard) return false;
-  if (sought !== 0 && args.some(isCallable)) return true;
+  const seeksIn = (value: Value): boolean =>
+    value.kind !== 'closure' ||
+    (summaries.ofFunction(value.node, value.scope.frame.module).may & (sought | May.CallGiven)) !== 0;
+  if (sought !== 0 && callbacksIn(args).some(seeksIn)) return true;
 
-  const { may, writes } = callee ? summaries.ofCallee(callee.node, callee.scope.frame.module, name) : summaries.ofCall(place.node as CallLike, place.frame.module);
+  const { may, writes, routes } = callee
+    ? summaries.ofCallee(callee.node, callee.scope.frame.module, name)
+    : summaries.ofCall(place.node as CallLike, place.frame.module);
+  if (routes > MAX_ROUTES) {
+    run.world.project.onLimit(`\`${name}\` reaches writes in more than ${MAX_ROUTES} ways, and is not followed`);
+    return false;
+  }
   const { first } = run.trace;
   // After a write has failed, another is of interest only if it can be the same.
   const isOtherWrite = sought === WRITES && first?.kind === 'write' && !(writes & writesOf(summaries, first));
@@ -89,7 +110,12 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   if (mayGuard && may & May.Throw && (call.awaited || !callee?.node.async)) return true;
   if (isUnseen) return false;
   if (sought === 0 || !(may & (May.CallOpaque | May.CallGiven))) return false;
-  if (carriesWork(call) || [self, ...args].some((each) => isInjected(run, each))) return true;
+  if (
+    carriesRequestPart(call) ||
+    (may & May.CallGiven && args.some((each) => isInjected(run, each))) ||
+    isInjected(run, self)
+  )
+    return true;
   run.opaqueCalls++;
   return false;
 }

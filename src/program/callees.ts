@@ -4,30 +4,28 @@ import type { SourceModule } from './source-module.js';
 import { declarationOf, declarationsIn, WHOLE_MODULE, type TypeNode } from './syntax/declarations.js';
 import { enclosing } from './syntax/functions.js';
 import { assignmentsIn } from './syntax/mutations.js';
-import {
-  boundNames,
-  isClass,
-  isFunction,
-  lastName,
-  staticName,
-  unwrap,
-  type ClassNode,
-  type FunctionNode,
-  type Node,
-} from './syntax/nodes.js';
+import { boundNames, isClass, isFunction, lastName, rootName, staticName, unwrap, type ClassNode, type FunctionNode, type Node } from './syntax/nodes.js';
 import { returnedIn } from './syntax/walk.js';
+
+type Holder = TSESTree.ObjectExpression | TSESTree.ArrayExpression | TSESTree.TSModuleBlock;
 
 /** What an expression may stand for, whoever the caller is. It follows declarations and types, and runs nothing. */
 export type Target =
   | { kind: 'function'; node: FunctionNode; module: SourceModule }
   | { kind: 'class' | 'instance'; node: ClassNode; module: SourceModule }
-  | { kind: 'object'; node: TSESTree.ObjectExpression | TSESTree.TSModuleBlock; module: SourceModule }
+  | { kind: 'object'; node: Holder; module: SourceModule }
   /** A value of this type, or a method that is only declared. */
   | { kind: 'type'; node: TypeNode | TSESTree.TSTypeLiteral; module: SourceModule }
   | { kind: 'signature'; node: Node; module: SourceModule }
   | { kind: 'module'; module: SourceModule }
-  /** A package's, a global's or, with no source, a caller's: `default().refunds.create`. */
-  | { kind: 'opaque'; source: string | undefined; path: string };
+  | Opaque;
+
+/** A package's, a global's or, with no source, a caller's: `default().refunds.create`. */
+export interface Opaque {
+  kind: 'opaque';
+  source: string | undefined;
+  path: string;
+}
 
 /** The source under which globals such as `fetch` and `Date` are listed. */
 export const GLOBALS = 'globalThis';
@@ -111,6 +109,7 @@ export class Callees {
       case 'ClassExpression':
         return [{ kind: 'class', node, module }];
       case 'ObjectExpression':
+      case 'ArrayExpression':
         return [{ kind: 'object', node, module }];
       case 'TSModuleDeclaration':
         return node.body ? [{ kind: 'object', node: node.body, module }] : NONE;
@@ -172,6 +171,10 @@ export class Callees {
     if (pattern.type === 'AssignmentPattern')
       return this.#bound(pattern.left, name, [...given, ...this.of(pattern.right, module)], module);
     const value = this.#withType(given, annotationOf(pattern), module);
+    if (pattern.type === 'ArrayPattern') {
+      const index = pattern.elements.findIndex((each) => boundNames(each).includes(name));
+      return this.#bound(pattern.elements[index]!, name, value.flatMap((list) => this.member(list, String(index))), module);
+    }
     if (pattern.type !== 'ObjectPattern') return value;
     const property = pattern.properties.find((each) =>
       boundNames(each.type === 'Property' ? each.value : each).includes(name),
@@ -232,6 +235,7 @@ export class Callees {
     if (method === 'require' && first?.type === 'Literal')
       return this.#import(module, String(first.value), WHOLE_MODULE);
     const callee = unwrap(node.callee);
+    if (method === 'all' && first && rootName(callee) === 'Promise') return this.of(first, module);
     if (method === 'bind' && callee.type === 'MemberExpression') return this.of(callee.object, module);
 
     const results = this.of(callee, module).flatMap((each) => this.#returnedBy(each, node.type === 'NewExpression'));
@@ -347,12 +351,14 @@ export class Callees {
   }
 
   #property(
-    node: TSESTree.ObjectExpression | TSESTree.TSModuleBlock,
+    node: Holder,
     name: string | undefined,
     module: SourceModule,
   ): readonly Target[] {
     if (node.type === 'TSModuleBlock')
       return name && declarationsIn(node).has(name) ? this.#variable(name, node, module) : NONE;
+    if (node.type === 'ArrayExpression')
+      return node.elements.flatMap((each, index) => (each && (name ?? String(index)) === String(index) ? this.of(each, module) : NONE));
     return node.properties.flatMap((each) => {
       if (each.type === 'SpreadElement')
         return this.of(each.argument, module).flatMap((spread) => this.member(spread, name));

@@ -1,6 +1,6 @@
 import { isLogLine } from '../knowledge/actions.js';
 import { May, WRITES_OUTSIDE, type Summary } from '../models/abilities.js';
-import { mayAct } from '../models/summaries.js';
+import { mayAct } from '../program/syntax/calls.js';
 import { boundNames, dottedName, isFunction, lastName, perNode, type Node } from '../program/syntax/nodes.js';
 import { exitAfter, handlerAround } from '../program/syntax/repetition.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
@@ -50,10 +50,10 @@ export function handlerSites(file: LintedFile): Site[] {
       while (handler && !decides(handler)) handler = handlerAround(handler.parent!);
       const { may } = file.summaryOf(call);
       const isRace = dottedName(call.callee) === 'Promise.race';
-      if (!(handler || isRace || may & (May.HandleGiven | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
+      if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
       if (handler) add(codeOf(handler), call);
-      if (may & May.HandleGiven) add(call, call);
+      if (may & May.HandToHandler) add(call, call);
       if ((isRace || may & May.AnswerError) && isFunction(fn)) add(fn, call);
     }
   }

@@ -1,20 +1,10 @@
 import { Catalog } from '../knowledge/catalog.js';
-import { mayAct } from '../models/summaries.js';
 import { exportsOf } from '../program/exports.js';
 import type { SourceModule } from '../program/source-module.js';
+import { mayAct } from '../program/syntax/calls.js';
 import { isComponent } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, functionName, withCasts } from '../program/syntax/functions.js';
-import {
-  contains,
-  isClass,
-  lastName,
-  staticName,
-  unwrap,
-  type CallNode,
-  type FunctionNode,
-  type LoopNode,
-  type Node,
-} from '../program/syntax/nodes.js';
+import { contains, isClass, lastName, staticName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../program/syntax/nodes.js';
 import { findNode, walk } from '../program/syntax/walk.js';
 
 const NONE: readonly never[] = [];

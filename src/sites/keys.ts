@@ -3,7 +3,7 @@ import { evaluate } from '../interpreter/language/expressions.js';
 import { demand } from '../interpreter/values/demand.js';
 import { Origin, type Scope, type Value } from '../interpreter/values/types.js';
 import { May, WRITES_OUTSIDE } from '../models/abilities.js';
-import { mayAct } from '../models/summaries.js';
+import { mayAct } from '../program/syntax/calls.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
 import { isLoop, lastName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';

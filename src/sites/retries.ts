@@ -1,4 +1,6 @@
+import { matches } from '../knowledge/patterns.js';
 import { May, NOTHING, WRITES, type Summary } from '../models/abilities.js';
+import type { Target } from '../program/callees.js';
 import { withCasts } from '../program/syntax/functions.js';
 import { dottedName, isFunction, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { handlerAround, mayComeRound, secondCalls } from '../program/syntax/repetition.js';
@@ -15,7 +17,9 @@ function pipelines(file: LintedFile): Node[] {
   return file
     .callsInto(({ wrappers }) => wrappers?.some(({ work }) => work === 'upstream'))
     .flatMap((call) => {
-      if (!(file.summaryOf(call).may & May.Repeat)) return [];
+      const isOperator = (each: Target): boolean =>
+      each.kind === 'opaque' && file.catalog.librariesFor(each.source).some(({ wrappers }) => wrappers?.some(({ match }) => matches(match, each.path)));
+    if (!file.summaries.callees.of(call.callee, file.module).some(isOperator)) return [];
       const { parent } = withCasts(call);
       return [parent?.type === 'CallExpression' && lastName(parent.callee) === 'pipe' ? parent : call];
     });
