@@ -75,6 +75,7 @@ function rowOf(facts: Facts): Confidence {
   }
   if (second === 'harmless') return HARMLESS;
   const isShownRetry = (kind === 'unchecked' || kind === 'client') && !grounds.includes('job');
+  if (stake === 'queue' && facts.doubts.includes('default-retry')) return none('the readers of a queue expect repeats');
   if (isShownRetry) return stake === 'queue' ? strict('it only enqueues') : recommended('a retry repeats it');
   if (source === 'verb' && kind !== 'failed check' && kind !== 'false hint')
     return none('only a verb says that it writes');

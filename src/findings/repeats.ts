@@ -104,7 +104,7 @@ const LATER_SAMPLES = [TIMEOUT, answered(429)];
  * In a job, a later failure says more than the write's own.
  */
 export function findRepeat(site: Site, write: Effect): Repeat | undefined {
-  const ambiguous = (site.kind === 'tool' ? [TIMEOUT] : samplesFor(write)).map((sample) => ({
+  const ambiguous = (site.kind === 'tool' ? [TIMEOUT] : samplesFor(write, () => site.after(write))).map((sample) => ({
     sample,
     isLater: false,
   }));

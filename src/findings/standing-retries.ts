@@ -1,13 +1,13 @@
 import type { ClientRetry, StandingRetry as Row } from '../knowledge/types.js';
-import { callValue } from '../interpreter/language/calls.js';
+import { callValue, evaluateArguments } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { freezeAll } from '../interpreter/language/freeze.js';
 import { awaitValue } from '../interpreter/language/promises.js';
 import { isCallable, truthOf } from '../interpreter/values/choices.js';
-import { named, native, record, UNDEFINED } from '../interpreter/values/create.js';
+import { named, native, placeOf, record, UNDEFINED } from '../interpreter/values/create.js';
 import { demandComputed } from '../interpreter/values/demand.js';
 import { collect, componentsOf } from '../interpreter/values/inspect.js';
-import { Origin, type Value } from '../interpreter/values/types.js';
+import { Origin, type Scope, type Value } from '../interpreter/values/types.js';
 import { UNKNOWN_HARM } from '../knowledge/actions.js';
 import { MOSTLY_REFUSED, type Sample } from '../knowledge/failures.js';
 import { matches } from '../knowledge/patterns.js';
@@ -65,13 +65,20 @@ function isKeyedByLink(file: LintedFile, { links }: Row): boolean {
 function routesTo(file: LintedFile, link: Node, { split }: Row): (boolean | undefined)[] {
   const holdsLink = (side: Value): boolean =>
     collect([side], (each) => each.kind === 'unknown' && each.made?.node === link).length > 0;
-  const routesAt = ({ run, place, args: [test = UNDEFINED, ...sides] }: ExternalCall): (boolean | undefined)[] => {
-    const passes = truthOf(callValue(run, test, argumentsFor([split!.operation], { run, pass: 1 }), place));
+  // The arguments are read off the node, since the interpreter takes a method of this name for a text's.
+  const routesAt = (node: CallNode, scope: Scope): (boolean | undefined)[] => {
+    const { run } = scope;
+    run.isEager = true;
+    const [test = UNDEFINED, ...sides] = evaluateArguments(node.arguments, scope);
+    const passes = truthOf(
+      callValue(run, test, argumentsFor([split!.operation], { run, pass: 1 }), placeOf(node, scope)),
+    );
     return sides.flatMap((side, index) =>
       holdsLink(side) ? [passes === undefined ? passes : passes === (index === 0)] : [],
     );
   };
-  return split ? file.inventory.callsEndingIn(split.call).flatMap((node) => askOf(file, node, routesAt) ?? []) : [];
+  const splits = split ? file.inventory.callsEndingIn(split.call).filter((node) => node.arguments.length > 1) : [];
+  return splits.flatMap((node) => file.peek(node, (scope) => routesAt(node, scope)) ?? []);
 }
 
 function standingRetryAt(file: LintedFile, call: ExternalCall): (StandingRetry & { row: Row }) | undefined {

@@ -11,7 +11,7 @@ import {
 import type { Data, Failures, Outcome } from '../knowledge/types.js';
 import { promise, rejection } from '../interpreter/language/promises.js';
 import type { Run } from '../interpreter/run.js';
-import type { Effect } from '../interpreter/trace.js';
+import type { Effect, Event, Trace } from '../interpreter/trace.js';
 import { oneOf } from '../interpreter/values/choices.js';
 import { cell, constant, native, object } from '../interpreter/values/create.js';
 import { Origin, type Failure, type Obj, type Value } from '../interpreter/values/types.js';
@@ -35,13 +35,19 @@ export function samplesOf({ answersOverHttp, otherResets = [] }: Failures = {}):
   return [TIMEOUT, RESET, ...(answersOverHttp === false ? [] : SERVER_ERRORS), ...others];
 }
 
-/** Code that tests a response for a 5xx shows that its client resolves with one. */
-const TESTS_RESPONSE = /(?<![\w.])res(?:p|ponse)?\.status(?:Code)?\s*(?:>=?|<|===?)\s*5\d\d/;
+/** Code that compares the status of a write's answer with a 5xx shows that its client resolves with one. */
+function testsForServerError({ kind, values }: Event): boolean {
+  const isStatus = (value: Value): boolean =>
+    value.kind === 'unknown' && (value.origins & Origin.Answer) !== 0 && /^status(?:Code)?$/.test(value.member ?? '');
+  const isServerError = (value: Value): boolean => value.kind === 'constant' && Number(value.value) >= 500;
+  return kind === 'compare' && values.some(isStatus) && values.some(isServerError);
+}
 
-export function samplesFor(write: Effect): Sample[] {
+/** `afterSuccess` traces what follows when the write succeeds. */
+export function samplesFor(write: Effect, afterSuccess?: () => Trace): Sample[] {
   const known = samplesOf(write.failures);
   if (!write.isOpen) return known;
-  const mayResolve = write.method !== undefined && TESTS_RESPONSE.test(write.place.frame.module.text);
+  const mayResolve = write.method !== undefined && afterSuccess?.().events.some(testsForServerError);
   return [...known, ...OTHER_SHAPES, ...(mayResolve ? [RESOLVED_ERROR] : [])];
 }
 

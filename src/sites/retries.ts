@@ -25,6 +25,15 @@ function pipelines(file: LintedFile): Node[] {
     });
 }
 
+/** A builder's call that registers work made elsewhere, as `workflow.then(step)` does. */
+function registrations(file: LintedFile): Node[] {
+  const registers = (call: CallNode): boolean =>
+    file
+      .librariesBehind(call.callee)
+      .some(({ wrappers }) => wrappers?.some((row) => row.registers && matches(row.match, lastName(call.callee))));
+  return file.callsInto(({ wrappers }) => wrappers?.some((row) => row.registers)).filter(registers);
+}
+
 /** The calls that a handler or a later test may make again, by the code that holds both. */
 function secondCallSites(file: LintedFile): Site[] {
   const firsts = new Map<Node, Node[]>();
@@ -63,7 +72,7 @@ export function retrySites(file: LintedFile): Site[] {
   });
   return [
     ...new Set([
-      ...[...loops, ...calls, ...pipelines(file)].map((node) => sites.at(node)),
+      ...[...loops, ...calls, ...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
       ...recursive.map((fn) => sites.ofFunction(fn)),
       ...secondCallSites(file),
       ...decoratedSites(file),

@@ -302,6 +302,7 @@ testFamily(httpClients, {
     [UNCHECKED]: { 'a mutation': onError(`client.mutate({ mutation: ${MUTATION}, variables: { ticket } })`, 'error') },
     cleared: {
       'only queries take its side of a split': `const again = new RetryLink(); return split(${isQuery}, again.concat(http), http)`,
+      'the same, as a method': `return ApolloLink.split(${isQuery}, from([new RetryLink(), http]), http)`,
       'a link adds a key': `const keying = new ApolloLink((operation, forward) => {
           operation.setContext(({ headers }) => ({ headers: { ...headers, 'Idempotency-Key': ${NEW_KEY} } }));
           return forward(operation);
@@ -489,5 +490,15 @@ test.each([
 ])('a body whose type has %s', (field, rules) => {
   const code = `import ky from 'ky';
     export const buy = (order: { ${field} }) => ky.post('/orders', { json: { ...order }, retry: { methods: ['post'] } });`;
+  expect(reported(code)).toEqual(rules);
+});
+
+test.each([
+  ['reply.status >= 500', [UNCHECKED]],
+  ['reply.status === 429 /* not res.status >= 500 */', []],
+])('a client that is not known resolves with a 5xx only where the code expects it: %s', (condition, rules) => {
+  const code = `export async function open(desk, ticket) {
+    for (;;) { const reply = await desk.post('/tickets', ticket); if (!(${condition})) return reply; }
+  }`;
   expect(reported(code)).toEqual(rules);
 });

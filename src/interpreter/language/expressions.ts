@@ -185,7 +185,8 @@ function evaluateAssignment(node: TSESTree.AssignmentExpression, scope: Scope): 
 function evaluateBinary(node: TSESTree.BinaryExpression, scope: Scope): Value {
   const [left, right] = [evaluate(node.left, scope), evaluate(node.right, scope)];
   const place = placeOf(node, scope);
-  if (/^(?:[!=]==?|instanceof)$/.test(node.operator))
+  const testsRange = right.kind === 'constant' && /^[<>]=?$/.test(node.operator);
+  if (testsRange || /^(?:[!=]==?|instanceof)$/.test(node.operator))
     scope.run.note('compare', place, node.operator, () => [left, right]);
   return binary(scope.run, node.operator, left, right, place);
 }

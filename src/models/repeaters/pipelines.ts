@@ -1,6 +1,6 @@
 import { matches } from '../../knowledge/patterns.js';
 import type { Pattern, RetryPolicy } from '../../knowledge/types.js';
-import { callBehind, type ExternalCall } from '../external-call.js';
+import { callBehind, findRow, type ExternalCall } from '../external-call.js';
 import { findRequest } from '../requests.js';
 import { callValue } from '../../interpreter/language/calls.js';
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
@@ -104,8 +104,8 @@ export function callPipeline(call: ExternalCall, describeOnly: () => Value): Val
   if (chain.name === 'pipe' && args.some(retriesUpstream))
     return settle(run, () => runPipe(run, self ? [self, ...args] : args, 0));
   const policy = policyFor(call);
-  if (policy?.registers) {
-    runRegistered(call, policy);
+  if (findRow(call, ({ wrappers }) => wrappers)?.row.registers) {
+    if (policy) runRegistered(call, policy);
     return describeOnly();
   }
   const describesWork = libraries.some(({ wrappers }) => wrappers?.some(({ work }) => work === 'upstream'));

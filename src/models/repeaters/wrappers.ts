@@ -119,33 +119,36 @@ export function retry(call: ExternalCall, policy: RetryPolicy, work: (args: Valu
   const failedEarlier = run.watching;
   const isSingle = allowsOneAttempt(call, policy.count);
   const tryOnce = (pass: number): Value =>
-    run.repeating({ kind: 'wrapper', place, name: `\`${labelOf(call.name)}\``, pass, trusted }, () => {
-      const attempt = { run, pass, stop: cell(FALSE), again: cell(FALSE) };
-      const isLast = (): boolean => isSingle || pass > 1 || failedEarlier || !run.watching;
-      if (typeof policy.optIn === 'string')
-        run.table(CURRENT_ATTEMPT).set(policy.optIn, isSingle ? { run, pass } : attempt);
-      const giveUp = (error: Value): Value => run.leave('throw', error);
-      return run.attempt(
-        () => {
-          const result = awaitValue(run, work(argumentsFor(policy.workArgs, attempt)));
-          return isLast()
-            ? result
-            : run.branch(
-                run.read(attempt.again),
-                () => tryOnce(2),
-                () => result,
-              );
-        },
-        (error) =>
-          isLast()
-            ? giveUp(error)
-            : run.branch(
-                mayRetry(call, policy, { ...attempt, error }),
-                () => tryOnce(2),
-                () => giveUp(error),
-              ),
-      );
-    });
+    run.repeating(
+      { kind: 'wrapper', place, name: `\`${policy.registers ? call.chain.name : labelOf(call.name)}\``, pass, trusted },
+      () => {
+        const attempt = { run, pass, stop: cell(FALSE), again: cell(FALSE) };
+        const isLast = (): boolean => isSingle || pass > 1 || failedEarlier || !run.watching;
+        if (typeof policy.optIn === 'string')
+          run.table(CURRENT_ATTEMPT).set(policy.optIn, isSingle ? { run, pass } : attempt);
+        const giveUp = (error: Value): Value => run.leave('throw', error);
+        return run.attempt(
+          () => {
+            const result = awaitValue(run, work(argumentsFor(policy.workArgs, attempt)));
+            return isLast()
+              ? result
+              : run.branch(
+                  run.read(attempt.again),
+                  () => tryOnce(2),
+                  () => result,
+                );
+          },
+          (error) =>
+            isLast()
+              ? giveUp(error)
+              : run.branch(
+                  mayRetry(call, policy, { ...attempt, error }),
+                  () => tryOnce(2),
+                  () => giveUp(error),
+                ),
+        );
+      },
+    );
   const testedBefore = run.trace.first;
   const result = settle(run, () => tryOnce(1));
   // The options matter only to the write under test.
@@ -222,7 +225,8 @@ export function callUnreadWrapper(call: ExternalCall): Value | undefined {
   const { run, args, name, place } = call;
   const work = args.find(isCallable);
   // A client's own `retry` is an option of its request.
-  if (!work || !soundsLikeRetryWrapper(name) || call.libraries.some(({ http }) => http?.verbs)) return undefined;
+  if (!work || !soundsLikeRetryWrapper(name) || call.libraries.some(({ clientRetries }) => clientRetries))
+    return undefined;
   const attemptOrContext = (given: Value[]): Value[] => [derive('attempt', given)];
   return retry(call, guessPolicy(call), (given) => callValue(run, work, attemptOrContext(given), place), true);
 }

@@ -17,7 +17,8 @@ export function mayAct(call: CallLike): boolean {
     parent?.type === 'CallExpression' &&
     parent.callee !== call &&
     (isAwaited(parent) || lastName(parent.callee) === 'push');
-  return isHandedOn || isAwaited(call) || isDiscarded(call);
+  const isPiped = parent?.type === 'MemberExpression' && lastName(parent) === 'pipe';
+  return isHandedOn || isPiped || isAwaited(call) || isDiscarded(call);
 }
 
 /** Started and not waited for, with no callback to hear how it ends. */
