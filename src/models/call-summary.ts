@@ -118,7 +118,7 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
   const isResendingClient = (node: Node): boolean => callees.of(node, module).some((each) => each.kind === 'opaque' && catalog.librariesFor(each.source).some(mayResend));
   const writes = (work.may & WRITES) !== 0 || (own.may & WRITES) !== 0 && callees.of(callee, module).length > 1;
   const hasSay = own.may & WRITES && own.routes <= MAX_STEERED_ROUTES && (own.may & (May.Transport | May.NameKey) || maySteerRetry(call));
-  const repeats = (own.may & May.RepeatGiven && writes) || (own.may & May.Repeat && hasSay) || (own.may & May.CallGiven && handed.some(isResendingClient));
+  const repeats = (own.may & May.RepeatGiven && writes) || (own.may & May.Repeat && hasSay) || (own.may & (May.CallGiven | May.Repeat) && handed.some(isResendingClient));
   const handles = (own.may & May.HandleGiven && (writes || handed.some(({ type }) => type === 'CallExpression'))) || (own.may & May.Handle && hasSay);
 
   // What is said of a given function holds on only if this call hands on what it was given itself.

@@ -1,4 +1,5 @@
 import { matches } from '../knowledge/patterns.js';
+import type { RetryPolicy } from '../knowledge/types.js';
 import { May, NOTHING, WRITES, type Summary } from '../models/abilities.js';
 import type { Target } from '../program/callees.js';
 import { withCasts } from '../program/syntax/functions.js';
@@ -18,20 +19,24 @@ function pipelines(file: LintedFile): Node[] {
     .callsInto(({ wrappers }) => wrappers?.some(({ work }) => work === 'upstream'))
     .flatMap((call) => {
       const isOperator = (each: Target): boolean =>
-      each.kind === 'opaque' && file.catalog.librariesFor(each.source).some(({ wrappers }) => wrappers?.some(({ match }) => matches(match, each.path)));
-    if (!file.summaries.callees.of(call.callee, file.module).some(isOperator)) return [];
+        each.kind === 'opaque' &&
+        file.catalog
+          .librariesFor(each.source)
+          .some(({ wrappers }) => wrappers?.some(({ match }) => matches(match, each.path)));
+      if (!file.summaries.callees.of(call.callee, file.module).some(isOperator)) return [];
       const { parent } = withCasts(call);
       return [parent?.type === 'CallExpression' && lastName(parent.callee) === 'pipe' ? parent : call];
     });
 }
 
-/** A builder's call that registers work made elsewhere, as `workflow.then(step)` does. */
+/** The calls whose work is not among their arguments: `workflow.then(step)`, `injectMutation(() => options)`. */
 function registrations(file: LintedFile): Node[] {
-  const registers = (call: CallNode): boolean =>
+  const isIndirect = ({ registers, needs }: RetryPolicy): boolean => registers ?? needs?.includes('@result') ?? false;
+  const registers = ({ callee }: CallNode): boolean =>
     file
-      .librariesBehind(call.callee)
-      .some(({ wrappers }) => wrappers?.some((row) => row.registers && matches(row.match, lastName(call.callee))));
-  return file.callsInto(({ wrappers }) => wrappers?.some((row) => row.registers)).filter(registers);
+      .librariesBehind(callee)
+      .some(({ wrappers }) => wrappers?.some((row) => isIndirect(row) && matches(row.match, lastName(callee))));
+  return file.callsInto(({ wrappers }) => wrappers?.some(isIndirect)).filter(registers);
 }
 
 /** The calls that a handler or a later test may make again, by the code that holds both. */
