@@ -6,7 +6,9 @@ import { nounOf, nounsOf } from '../knowledge/actions.js';
 import { conflictWith, NAMELESS_REFUSAL } from '../knowledge/failures.js';
 import { pathOf } from '../knowledge/protocols.js';
 import { ALREADY_EXISTS, SPEAKS_OF_EXISTENCE } from '../knowledge/vocabulary.js';
+import { isKeyedInsert, outlasts } from '../models/claims.js';
 import { lastName } from '../program/syntax/nodes.js';
+import { handlerAround } from '../program/syntax/repetition.js';
 import { LintedFile } from '../sites/file.js';
 import { Site } from '../sites/site.js';
 import { isFailureValue } from './outcomes.js';
@@ -117,6 +119,20 @@ export function handlesAlreadyExists(file: LintedFile, inner: Site, made: Effect
     const hasFailed = exit !== undefined && (exit.kind === 'throw' || isFailureValue(exit.values[0]!, false));
     return trace.repeats.length === 0 && !hasFailed && stepsOf(trace) !== stepsOf(refused);
   });
+}
+
+/**
+ * An insert before the write that a second run cannot pass, and that the repeat's own trace does not show as one: it
+ * is in a helper that stayed closed, or a handled conflict tells of a unique column.
+ */
+export function claimBefore(file: LintedFile, { site, first, trace }: Repeat): Effect | undefined {
+  const history = site.after(first, undefined, 'history');
+  const isUnseen = ({ route }: Effect): boolean => !trace.effects.some((each) => each.route === route);
+  const isCaught = ({ place }: Effect): boolean => stackOf(place).slice(0, -1).some(({ node }) => handlerAround(node));
+  return history.effects
+    .slice(0, Math.max(0, history.effects.indexOf(history.first!)))
+    .filter((each) => each.kind === 'write' && isOwnStore(each) && outlasts(each, first))
+    .find((each) => isKeyedInsert(each) ? isUnseen(each) && !isCaught(each) : handlesAlreadyExists(file, site, each));
 }
 
 /** The codes and texts that a failure is held against. */

@@ -23,6 +23,9 @@ const DOUBTS: Readonly<Record<Doubt, Confidence>> = {
   'other-subject': strict('the look-up asks for something else'),
   'delivers-webhook': strict('receivers of webhooks expect doubles'),
   'default-retry': strict("the retry is a client's default"),
+  'seldom-resent': strict('its sender seldom delivers again'),
+  'attempts-of-some-queue': strict('the attempts that are set may be for another queue'),
+  'no-sign-of-retries': none('the job has one attempt'),
   'key-is-row-id': strict("the key is only a record's id"),
   'fixed-notice': strict('the second call is a fixed notice'),
   'rolled-back': none('its transaction is rolled back'),
@@ -67,6 +70,10 @@ function rowOfCollapse({ action: { stake, second }, grounds }: Facts): Confidenc
 function rowOf(facts: Facts): Confidence {
   const { kind, action, grounds } = facts;
   const { stake, second, source } = action;
+  if (grounds.includes('route'))
+    return kind === 'fresh key' && stake === 'money'
+      ? strict("a client's retry pays twice")
+      : none('nothing shows that the request is made again');
   if (kind === 'fresh key' || kind === 'fresh key in tool' || kind === 'shared key' || kind === 'unknown verdict') {
     if (stake === 'usage') return none('it only meters usage');
     return kind === 'shared key' && stake === 'queue'
@@ -104,7 +111,7 @@ export const rankOf = (preset: Preset): number => PRESETS.indexOf(preset);
 /** Whether what `preset` reports is reported at `level` too. */
 export const isReportedAt = (preset: Preset, level: Preset): boolean => rankOf(preset) <= rankOf(level);
 
-const FOUND_BY_TRACE: readonly Ground[] = [...INVITES_REPEAT, 'own-money', 'unused-key', 'later-failure'];
+const FOUND_BY_TRACE: readonly Ground[] = [...INVITES_REPEAT, 'unused-key', 'later-failure'];
 
 /** Whether any trace could make a finding of this write one for `level`. Doubts only take away. */
 export function mayReach(level: Preset, kind: Kind, action: Action, grounds: readonly Ground[]): boolean {

@@ -27,6 +27,9 @@ export type Doubt =
   | 'other-subject'
   | 'delivers-webhook'
   | 'default-retry'
+  | 'seldom-resent'
+  | 'attempts-of-some-queue'
+  | 'no-sign-of-retries'
   | 'key-is-row-id'
   | 'fixed-notice'
   | 'rolled-back'
@@ -37,6 +40,7 @@ export type Doubt =
 export type Ground =
   | 'tool'
   | 'job'
+  | 'route'
   | 'own-money'
   | 'unused-key'
   | 'later-failure'

@@ -124,8 +124,20 @@ export function keyCure(repeat: Repeat): string {
     : 'Make the key once, and pass it to every attempt.';
 }
 
-export function uncheckedCure({ first, repeater }: Repeat): string {
-  const cure = `${keyOr(first, 'look for its result before trying again')}.`;
+/** What stops a repeat where there is no key. */
+function keylessCure({ repeater, laterStep }: Repeat): string {
+  const engine = repeater?.engine;
+  if (engine?.resends) return "first store the event's id under a unique key, and stop if it is already there";
+  if (!laterStep) return 'look for its result before trying again';
+  if (engine?.steps) return 'give this write a step of its own';
+  return engine
+    ? 'first store a claim under a unique key, and stop if it is already there'
+    : 'move this write out of the retry, and retry the later step alone';
+}
+
+export function uncheckedCure(repeat: Repeat): string {
+  const { first, repeater } = repeat;
+  const cure = `${keyOr(first, keylessCure(repeat))}.`;
   return repeater?.engine && first.takesKey !== false ? `${cure} ${repeater.engine.cure}` : cure;
 }
 

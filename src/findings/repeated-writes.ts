@@ -13,11 +13,12 @@ import { fieldNamesIn, objectsIn } from '../models/keys.js';
 import { functionNamesAround } from '../models/purpose.js';
 import { clientSites } from '../sites/clients.js';
 import { LintedFile } from '../sites/file.js';
-import { jobSites } from '../sites/jobs.js';
+import { attemptsOf } from '../sites/attempts.js';
+import { isInAnotherJob, isRoute, JobSite, jobSites } from '../sites/jobs.js';
 import { retrySites } from '../sites/retries.js';
 import { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
-import { asksForOtherThing, checksBefore, handlesAlreadyExists, looksFor } from './checks.js';
+import { asksForOtherThing, checksBefore, claimBefore, handlesAlreadyExists, looksFor } from './checks.js';
 import { describeConfidence, mayReach } from './confidence.js';
 import { those, type Doubt, type Ground, type WriteFinding } from './finding.js';
 import { repeaterInSite } from './messages.js';
@@ -200,12 +201,26 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
   // A tool or a job is traced for its own repeats. A retry inside it is a site of its own.
   if ((site.kind === 'tool' || site.kind === 'job') && repeater?.kind !== site.kind)
     return { reason: 'a retry inside repeats it first' };
+  if (site instanceof JobSite && isInAnotherJob(file, site, first.place))
+    return { reason: 'a handler that it calls is judged alone' };
   const verdict = first.key ? judgeKeyed(file, repeat) : judgeUnkeyed(file, repeat);
   if ('reason' in verdict) return verdict;
   if (!successLeaves(repeat)) return { reason: 'it comes round after success too, so this is no retry' };
   if (!first.key && handlesAlreadyExists(file, site, first))
     return { reason: 'an already-exists answer is handled', protection: { kind: 'reconciler', place: first.place } };
+  const claim = site.kind === 'job' ? claimBefore(file, repeat) : undefined;
+  if (claim) return { reason: `the claim \`${claim.label}\` stops the repeat`, protection: { kind: 'reconciler', place: claim.place } };
   return verdict;
+}
+
+/** A key shows that its author expects the job to run again, as a stalled one does whatever its attempts. */
+function doubtsOfJob(file: LintedFile, { job }: JobSite, { key }: Effect): Doubt[] {
+  const attempts = key ? 'several' : attemptsOf(file, job);
+  return those<Doubt>({
+    'seldom-resent': job.library.jobs!.resends === 'seldom',
+    'attempts-of-some-queue': attempts === 'maybe several',
+    'no-sign-of-retries': attempts === 'one',
+  });
 }
 
 /** A balance, a credit or a payment's record in the program's own database. */
@@ -229,6 +244,7 @@ export function verdictOn(
   const { first, second, laterStep, doubts } = repeat!;
   const grounds = those<Ground>({
     job: site.kind === 'job',
+    route: isRoute(site),
     'own-money': movesOwnMoney(first),
     'unused-key': first.takesKey,
     'later-failure': laterStep,
@@ -240,7 +256,7 @@ export function verdictOn(
     repeat: repeat!,
     write: first,
     action: first.action,
-    doubts: [...doubts, ...verdict.doubts],
+    doubts: [...doubts, ...verdict.doubts, ...(site instanceof JobSite ? doubtsOfJob(file, site, first) : [])],
     grounds,
     helpers,
   };
@@ -267,7 +283,10 @@ function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
   const { key, action, payload } = write;
   if (site.kind === 'tool') return key !== undefined;
   if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write)) return false;
-  return key !== undefined || (originsOf(payload) & Origin.Closed) !== 0 || mayReach(file.level, 'unchecked', action, site.kind === 'job' ? ['job'] : []);
+  if (isRoute(site)) return key !== undefined && mayReach(file.level, 'fresh key', action, ['route']);
+  if (key || originsOf(payload) & Origin.Closed) return true;
+  const grounds = those<Ground>({ job: site.kind === 'job', 'own-money': movesOwnMoney(write) });
+  return mayReach(file.level, 'unchecked', action, grounds);
 }
 
 /** A helper that repeats some of its calls has others that it makes once. */

@@ -257,6 +257,8 @@ export interface HandlerForm {
   body: readonly Slot[];
   /** The form applies only when the first argument is this text, or an import of this name. */
   firstArgument?: readonly string[];
+  /** The option that sets this form's count, where that is not the engine's. */
+  count?: RetryPolicy['count'];
 }
 
 /** A base class, and the method of its subclasses that the framework calls. */
@@ -265,6 +267,16 @@ export interface SubclassForm {
   method: string;
 }
 
+/** An option by which whoever adds a job sets its attempts, mostly in another file. */
+export interface ProducerOption {
+  name: string;
+  /** Its values that leave one attempt; `undefined` if the default does. */
+  once: readonly (number | undefined)[];
+  /** The calls and options that it stands in or beside, which tell it from other fields of that name. */
+  near: readonly string[];
+}
+
+/** What runs a handler again: a job engine, a queue, or the sender of a request. */
 export interface JobEngine {
   handlers: readonly HandlerForm[];
   /** Other marks of a handler: an opening directive, a type annotation, a decorator, a base class, an import. */
@@ -273,15 +285,26 @@ export interface JobEngine {
   decorators?: Pattern;
   subclasses?: SubclassForm;
   exportsOfImporter?: true;
+  /** The field of an untyped handler's event that holds its batch. */
+  batchField?: string;
+  /** The calls that check a webhook's signature, and the header that carries it, in lower case. */
+  signature?: { checks?: Pattern; header?: string };
+  /** A sender that gets no answer in time delivers again, whatever the handler did. Some do so only `seldom`. */
+  resends?: 'always' | 'seldom';
   /** Calls whose function runs until it succeeds, after which its result is replayed. */
   steps?: Pattern;
   /** Calls that are replayed in the handler, but give a new value inside a step. */
   freshInStep?: Pattern;
-  /** Calls by which a handler that does not throw asks to be run again. */
-  redelivers?: Pattern;
+  /** Calls by which a handler that does not throw asks to be run again, unless the slot holds `false`. */
+  redelivers?: readonly { match: Pattern; unless?: Slot }[];
   /** The option that sets the count, and its values that leave one attempt. */
   count?: RetryPolicy['count'];
+  producerOption?: ProducerOption;
   stopClasses?: readonly string[];
+  /** A call that makes an error, and the option that makes it stop the retries. */
+  stopOption?: { match: Pattern; at: Slot };
+  /** A function that is given `{ error }`, and the field of its result that stops the retries. */
+  errorHook?: { at: Slot; stopField: string };
   /** Where a key is safe to make, as a sentence. */
   cure: string;
 }
@@ -314,7 +337,11 @@ export interface Library {
   wrappers?: readonly RetryPolicy[];
   tools?: readonly HandlerForm[];
   toolClasses?: SubclassForm;
+  /** Calls in which a model runs the tools in these slots, and is then asked again. */
+  turns?: readonly HandlerForm[];
   jobs?: JobEngine;
+  /** Calls whose result stands for the methods of their type argument. */
+  proxies?: Pattern;
   /** Calls that give a new value each time. */
   generators?: readonly { match: Pattern; withoutArguments?: true; when?: { slot: Slot; is: string } }[];
   /** Members and calls whose value differs from one attempt to the next. */

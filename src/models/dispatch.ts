@@ -23,10 +23,12 @@ import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
+import { callProxy } from './proxies.js';
 import { attachToClient, sendRequest } from './repeaters/clients.js';
 import { callStep, isFreshInStep } from './repeaters/handlers.js';
 import { callPipeline } from './repeaters/pipelines.js';
 import { sendBySdk } from './repeaters/sdks.js';
+import { callTurn } from './repeaters/turns.js';
 import { callUnreadWrapper, callWrapper } from './repeaters/wrappers.js';
 import { findRequest, guessRequest } from './requests.js';
 import { describeByRow, failuresOf, matchAmong, matchByShape, type Match } from './rows.js';
@@ -270,6 +272,8 @@ function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value |
     askPredicate(call) ??
     callGetter(call) ??
     callStep(call) ??
+    callTurn(call, () => resultOf(callee, call)) ??
+    callProxy(call) ??
     callPipeline(call, () => resultOf(callee, call)) ??
     attachToClient(callee, call, live) ??
     sendCommand(callee, call) ??

@@ -148,6 +148,13 @@ export function summaryOfTag(tag: Tag, name: string): Summary {
   return only(tag === 'reconciler' ? May.Read : May.Update);
 }
 
+/** A plain function that is given its settings written out has only the tools among them. */
+function mayHaveTools(call: CallLike): boolean {
+  const [settings] = argumentsOf(call);
+  const isWrittenOut = settings?.type === 'ObjectExpression' && calleeOf(call).type === 'Identifier';
+  return !isWrittenOut || fieldIn(settings, 'tools') !== undefined;
+}
+
 /** What the rows of these libraries say. It is not sure where a name may still have a say. */
 export function summaryAmong(
   libraries: readonly Library[],
@@ -158,6 +165,9 @@ export function summaryAmong(
   for (const library of libraries) {
     if (library.wrappers?.some(({ match }) => matches(match, path)))
       summary = union(summary, only(May.RepeatGiven | May.CallGiven));
+      summary = union(summary, only(May.Repeat | May.RepeatGiven | May.CallGiven));
+    if (library.turns?.some(({ match }) => matches(match, path)) && mayHaveTools(call))
+      summary = union(summary, writeAt(path, May.Write));
     const request = summaryOfRequest(library, path, call);
     const rows = request
       ? { summary: request, isSure: true }

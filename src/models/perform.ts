@@ -5,6 +5,8 @@ import { accessFrom, hash, laterStep, mix, routeOf, TRUE, UNDEFINED, unknown } f
 import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
+import { conflictWith } from '../knowledge/failures.js';
+import { repeatsClaim } from './claims.js';
 import { mayFailLater } from './later.js';
 import { withPurpose } from './purpose.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
@@ -109,6 +111,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
   if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
   if (effect.kind !== 'write' || !isSameAction(trace.first, effect)) {
+    if (repeatsClaim(trace, effect)) return failedCall(run, conflictWith(), circumstances);
     // A transaction that fails takes back the write too.
     const isRolledBack = trace.first.transaction !== undefined && trace.first.transaction === run.transaction;
     const isLaterStep = effect.action.stake !== 'usage' && !isRolledBack && mayFailLater(run);

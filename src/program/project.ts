@@ -6,7 +6,7 @@ import { FileModule, loadModule, type Unreadable } from './loader.js';
 import { Resolver, type Resolution } from './resolver.js';
 import type { SourceModule } from './source-module.js';
 import { plainSpecifier } from './specifiers.js';
-import { findSubtypes, heirIndex, MAX_PACKAGE_FILES, type Subtype } from './subtypes.js';
+import { findSubtypes, MAX_PACKAGE_FILES, mayHoldHeir, wordIndex, type Mention, type Subtype } from './subtypes.js';
 import { WHOLE_MODULE } from './syntax/declarations.js';
 
 const MAX_BARREL_FILES = 2000;
@@ -106,13 +106,22 @@ export class Project {
     const question = `${typeName}\n${module.path}`;
     if (!this.#subtypes.has(question)) {
       const packages = new Set([module, this.linted].flatMap((each) => this.#packageOf(each) ?? []));
-      const mentioning = (name: string): string[] => [...packages].flatMap((each) => this.#filesMentioning(each, name));
+      const mentioning = (name: string): string[] => [...packages].flatMap((each) => this.#filesMentioning(each, name).filter(mayHoldHeir)).map(({ path }) => path);
       this.#subtypes.set(
         question,
         findSubtypes(this, { module, name: typeName }, mentioning, (path) => this.#load(path)),
       );
     }
     return this.#subtypes.get(question)!;
+  }
+
+  /** The linted file and the files in the packages of `near` whose text has a word. Nothing if there are too many. */
+  modulesMentioning(word: string, near: readonly SourceModule[], limit: number): SourceModule[] | undefined {
+    const packages = new Set(near.flatMap((each) => this.#packageOf(each) ?? []));
+    const files = [...packages].flatMap((each) => this.#filesMentioning(each, word));
+    if (files.length > limit) return void this.onLimit(`more than ${limit} files mention ${word}, and none is read`);
+    const modules = [this.linted, ...files.flatMap(({ path }) => this.#load(path) ?? [])];
+    return [...new Set(modules)].filter(({ text, program }) => program && text.includes(word));
   }
 
   get #resolver(): Resolver {
@@ -174,9 +183,9 @@ export class Project {
     return {};
   }
 
-  #filesMentioning(folder: string, name: string): readonly string[] {
-    const index = this.#run.store.get(heirIndex)(folder);
-    if (!index) this.onLimit(`${folder} has more than ${MAX_PACKAGE_FILES} files, and is not searched for subtypes`);
+  #filesMentioning(folder: string, name: string): readonly Mention[] {
+    const index = this.#run.store.get(wordIndex)(folder);
+    if (!index) this.onLimit(`${folder} has more than ${MAX_PACKAGE_FILES} files, and is not searched`);
     return index?.(name) ?? [];
   }
 }

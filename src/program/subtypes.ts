@@ -26,6 +26,11 @@ export interface Subtype {
   node: ClassNode;
 }
 
+export interface Mention {
+  path: string;
+  text: string;
+}
+
 /** A top-level name of a module. */
 interface Binding {
   module: SourceModule;
@@ -47,19 +52,17 @@ function textAt(path: string): string {
   }
 }
 
-/** For each package's folder, the files that may extend or implement a name. Nothing for a package that is too large. */
-export const heirIndex = (): ((folder: string) => ((name: string) => string[]) | undefined) =>
+/** For each package's folder, the files whose text has a word. Nothing for a package that is too large. */
+export const wordIndex = (): ((folder: string) => ((word: string) => Mention[]) | undefined) =>
   remembered((folder) => {
     const deep = existsSync(resolve(folder, 'package.json')) ? Infinity : MAX_DEPTH_OUTSIDE_PACKAGE;
     const paths = globSync(SOURCES, { cwd: folder, ignore: NOT_SOURCES, followSymbolicLinks: false, deep });
     if (paths.length > MAX_PACKAGE_FILES) return undefined;
-    const files = paths.sort().flatMap((each) => {
-      const path = resolve(folder, each);
-      const text = textAt(path);
-      return text.includes('extends') || text.includes('implements') ? { path, text } : [];
-    });
-    return remembered((name) => files.filter(({ text }) => text.includes(name)).map(({ path }) => path));
+    const files = paths.sort().map((each) => ({ path: resolve(folder, each), text: textAt(resolve(folder, each)) }));
+    return remembered((word) => files.filter(({ text }) => text.includes(word)));
   });
+
+export const mayHoldHeir = ({ text }: Mention): boolean => text.includes('extends') || text.includes('implements');
 
 const heirsIn = perNode((program: Node): Heir[] => {
   const declared = statementsOf(program).flatMap((statement): [string, Node][] => {

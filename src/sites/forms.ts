@@ -6,6 +6,7 @@ import type { Scope, Value } from '../interpreter/values/types.js';
 import { expand, matches } from '../knowledge/patterns.js';
 import type { HandlerForm, Library, Slot, SubclassForm } from '../knowledge/types.js';
 import type { Handler } from '../models/repeaters/handlers.js';
+import type { SourceModule } from '../program/source-module.js';
 import { declared } from '../program/syntax/declarations.js';
 import { functionName } from '../program/syntax/functions.js';
 import {
@@ -67,6 +68,7 @@ function hasFirstArgument(file: LintedFile, { arguments: [first] }: CallNode, { 
 export interface Definition {
   readonly call: CallNode;
   readonly library: Library;
+  readonly form: HandlerForm;
   readonly body: Node;
 }
 
@@ -80,28 +82,39 @@ export function definitionsIn(
   const taught = catalog.taughtByName.length > 0 ? inventory.calls.filter(({ callee }) => file.isTaught(callee)) : [];
   const candidates = new Set([...file.callsInto(formsOf), ...taught]);
   for (const name of methodNames) for (const call of inventory.callsEndingIn(name)) candidates.add(call);
-  return [...candidates].flatMap((call) => {
-    if (call.arguments.every(({ type }) => type.endsWith('Literal'))) return [];
-    const options = [
-      ...(file.isTaught(call.callee)
-        ? catalog.taughtByName.map((library) => ({ library, path: dottedName(call.callee) }))
-        : []),
-      ...file.summaries.callees
-        .of(call.callee, file.module)
-        .flatMap((callee) =>
-          callee.kind === 'opaque'
-            ? catalog.librariesFor(callee.source).map((library) => ({ library, path: callee.path }))
-            : [],
-        ),
-    ];
-    return options.flatMap(({ library, path }) =>
-      (formsOf(library) ?? [])
-        .filter((form) => matches(form.match, path) && hasFirstArgument(file, call, form))
-        .flatMap((form) => form.body.flatMap((slot) => nodesInSlot(call, slot)))
-        .filter(mayBeFunction)
-        .map((body) => ({ call, library, body })),
-    );
-  });
+  return [...candidates].flatMap((call) => definitionsBy(file, call, formsOf));
+}
+
+/** The libraries that a callee may come from, each with the callee's path in it. */
+export function libraryPathsOf(file: LintedFile, callee: Node, module: SourceModule): { library: Library; path: string }[] {
+  const { catalog } = file;
+  return [
+    ...(file.isTaught(callee) ? catalog.taughtByName.map((library) => ({ library, path: dottedName(callee) })) : []),
+    ...file.summaries.callees
+      .of(callee, module)
+      .flatMap((target) =>
+        target.kind === 'opaque' ? catalog.librariesFor(target.source).map((library) => ({ library, path: target.path })) : [],
+      ),
+  ];
+}
+
+export function definitionsBy(
+  file: LintedFile,
+  call: CallNode,
+  formsOf: (library: Library) => readonly HandlerForm[] | undefined,
+  module = file.module,
+): Definition[] {
+  if (call.arguments.every(({ type }) => type.endsWith('Literal'))) return [];
+  return libraryPathsOf(file, call.callee, module).flatMap(({ library, path }) =>
+    (formsOf(library) ?? [])
+      .filter((form) => matches(form.match, path) && hasFirstArgument(file, call, form))
+      .flatMap((form) =>
+        form.body
+          .flatMap((slot) => nodesInSlot(call, slot))
+          .filter(mayBeFunction)
+          .map((body) => ({ call, library, form, body })),
+      ),
+  );
 }
 
 /** The library, if any, whose base class calls this method. */

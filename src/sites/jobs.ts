@@ -1,43 +1,41 @@
-import type { Scope } from '../interpreter/values/types.js';
-import { lastNamesIn } from '../knowledge/catalog.js';
+import type { Place, Scope } from '../interpreter/values/types.js';
+import { stackOf } from '../interpreter/values/inspect.js';
 import { LIBRARIES } from '../knowledge/libraries/index.js';
+import { ROUTE } from '../knowledge/libraries/webhooks.js';
+import { lastNamesIn } from '../knowledge/catalog.js';
 import { matches } from '../knowledge/patterns.js';
 import type { Library } from '../knowledge/types.js';
-import { WRITES } from '../models/abilities.js';
-import { runJob } from '../models/repeaters/handlers.js';
-import { declarationsIn } from '../program/syntax/declarations.js';
-import { enclosingFunction, functionName } from '../program/syntax/functions.js';
-import { dottedName, isFunction, lastName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { May, WRITES } from '../models/abilities.js';
+import { runJob, runRequest } from '../models/repeaters/handlers.js';
+import type { SourceModule } from '../program/source-module.js';
+import { enclosing, enclosingFunction, functionName } from '../program/syntax/functions.js';
+import { boundNames, dottedName, isClass, isFunction, staticName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { findNode } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
-import { importedLibraries, LintedFile } from './file.js';
+import { importedLibraries, LintedFile, resolveIn } from './file.js';
 import { definitionsIn, handlerOf, libraryCallingMethod, nodesInSlot, type Definition } from './forms.js';
+import { registeredJob } from './registries.js';
 import { Site } from './site.js';
+import { routeHandlers, senderCheckedIn, webhookHandlers } from './webhooks.js';
+
+/** A function that an engine or a sender runs again. */
+export interface Job {
+  readonly body: Node;
+  readonly library: Library;
+  /** The call or the decorator that names its queue. */
+  readonly registration?: { call: CallNode; module: SourceModule } | undefined;
+}
 
 const ENGINES = LIBRARIES.filter(({ jobs }) => jobs);
 const METHOD_NAMES = lastNamesIn(ENGINES.flatMap(({ jobs }) => jobs!.handlers));
+const BY_DIRECTIVE = new Map(ENGINES.flatMap((library) => (library.jobs!.directive ? [[library.jobs!.directive, library]] : [])));
+const BY_BATCH = ENGINES.filter(({ jobs }) => jobs!.batchField);
 
-/** The directives and type names that mark a handler with no import of its engine. */
-const marksOf = ({ jobs }: Library): readonly string[] => (jobs!.directive ? [jobs!.directive] : (jobs!.types ?? []));
-
-function runsOnce({ call, library }: Definition): boolean {
-  const { at = [], once = [] } = library.jobs!.count ?? {};
-  return at
-    .flatMap((slot) => nodesInSlot(call, slot))
-    .some((node) => node.type === 'Literal' && once.includes(node.value as number));
-}
-
-function typeNamesOf(fn: FunctionNode): string[] {
-  const annotated: Node[] = [
-    ...fn.params.slice(0, 1),
-    ...(fn.parent.type === 'VariableDeclarator' ? [fn.parent.id] : []),
-  ];
-  return annotated.flatMap((node) => {
-    const type =
-      'typeAnnotation' in node && node.typeAnnotation?.type === 'TSTypeAnnotation'
-        ? node.typeAnnotation.typeAnnotation
-        : undefined;
-    return type?.type === 'TSTypeReference' ? [lastName(type.typeName)] : [];
-  });
+function runsOnce({ call, library, form }: Definition): boolean {
+  const { at = [], once = [] } = form.count ?? library.jobs!.count ?? {};
+  const counts = at.flatMap((slot) => nodesInSlot(call, slot));
+  if (counts.length === 0) return once.includes(undefined);
+  return counts.some((node) => node.type === 'Literal' && once.includes(node.value as number));
 }
 
 function directiveOf({ body }: FunctionNode): string | undefined {
@@ -58,47 +56,81 @@ function turnsRetriesOff({ module }: LintedFile, name: string | undefined): bool
   });
 }
 
-/** Whether something other than a call marks a function as this engine's handler. */
-function isMarked(file: LintedFile, fn: FunctionNode, library: Library, isImported: boolean): boolean {
-  const { directive, types = [], decorators, exportsOfImporter } = library.jobs!;
-  const name = functionName(fn);
-  if (directive !== undefined && directiveOf(fn) === directive) return !turnsRetriesOff(file, name);
-  const isAmbient = (type: string): boolean =>
-    !declarationsIn(file.module.program!).has(type) && library.packages.some((each) => each.endsWith('types'));
-  if (typeNamesOf(fn).some((type) => types.includes(type) && (isImported || isAmbient(type)))) return true;
-  if (!isImported) return false;
-  if (
-    decorators !== undefined &&
-    decoratorsOf(fn).some(({ expression }) => matches(decorators, dottedName(expression)))
-  )
-    return true;
-  return exportsOfImporter === true && name !== undefined && !enclosingFunction(fn) && file.inventory.isExported(name);
+/** `event.Records`, or `{ Records }` as the first parameter. */
+function readsBatch({ params: [event], body }: FunctionNode, field: string): boolean {
+  if (event?.type === 'ObjectPattern')
+    return event.properties.some((each) => each.type === 'Property' && staticName(each.key, each.computed) === field);
+  const batch = event && `${boundNames(event)[0]}.${field}`;
+  return findNode(body, (node) => node.type === 'MemberExpression' && dottedName(node) === batch) !== undefined;
 }
 
-function markedHandlers(file: LintedFile): { body: Node; library: Library }[] {
-  const imported = new Set([...file.ask(importedLibraries).values()].flat());
-  const marks = new Set(file.inventory.functions.flatMap((fn) => [...typeNamesOf(fn), directiveOf(fn)]));
-  const relevant = ENGINES.filter(
-    (library) => imported.has(library) || marksOf(library).some((mark) => marks.has(mark)),
+/** The engine whose handler a function is by a directive, a decorator, a base class, its file's imports or its event. */
+function engineMarking(file: LintedFile, fn: FunctionNode, imported: readonly Library[], batched: readonly Library[]): Library | undefined {
+  const name = functionName(fn);
+  const directed = BY_DIRECTIVE.get(directiveOf(fn)!);
+  if (directed) return turnsRetriesOff(file, name) ? undefined : directed;
+  const isExported = (): boolean => name !== undefined && !enclosingFunction(fn) && file.inventory.isExported(name);
+  const isDecorated = ({ jobs }: Library): boolean =>
+    decoratorsOf(fn).some(({ expression }) => jobs!.decorators && matches(jobs!.decorators, dottedName(expression)));
+  return (
+    imported.find((library) => isDecorated(library) || (library.jobs!.exportsOfImporter && isExported())) ??
+    libraryCallingMethod(file, fn, ({ jobs }) => jobs?.subclasses) ??
+    batched.find(({ jobs }) => !enclosingFunction(fn) && file.inventory.callersOf(fn).length === 0 && readsBatch(fn, jobs!.batchField!))
   );
-  const { functions, methods } = file.inventory;
-  return (relevant.length > 0 ? functions : methods).flatMap((body) => {
-    const library =
-      relevant.find((each) => isMarked(file, body, each, imported.has(each))) ??
-      libraryCallingMethod(file, body, ({ jobs }) => jobs?.subclasses);
-    return library ? [{ body, library }] : [];
+}
+
+function markedJobs(file: LintedFile): Job[] {
+  const { module, inventory } = file;
+  const imported = [...new Set([...file.ask(importedLibraries).values()].flat())].filter(({ jobs }) => jobs);
+  const batched = BY_BATCH.filter(({ jobs }) => module.text.includes(jobs!.batchField!));
+  return inventory.functions.flatMap((body): Job | [] => {
+    const library = engineMarking(file, body, imported, batched);
+    if (!library) return registeredJob(file, body, module) ?? [];
+    const call = enclosing(body, isClass)?.decorators[0]?.expression;
+    return { body, library, registration: call?.type === 'CallExpression' ? { call, module } : undefined };
   });
+}
+
+export class JobSite extends Site {
+  constructor(
+    file: LintedFile,
+    readonly job: Job,
+  ) {
+    const { body, library, registration } = job;
+    const { resends, errorHook } = library.jobs!;
+    const [hook] = errorHook && registration?.module === file.module ? nodesInSlot(registration.call, errorHook.at) : [];
+    const start = (scope: Scope): void => {
+      const handler = handlerOf(body, scope, library.name);
+      if (handler) (resends ? runRequest : runJob)(scope.run, handler, library, hook && resolveIn(hook, scope));
+    };
+    super(file, { module: file.module, node: body, start }, isFunction(body) ? body : undefined, 'job');
+  }
+}
+
+export const isRoute = (site: Site): boolean => site instanceof JobSite && site.job.library === ROUTE;
+
+/** Whether a place is in a function that this job only passes on to, and that is judged as a job itself. */
+export function isInAnotherJob(file: LintedFile, { owner }: JobSite, place: Place): boolean {
+  return stackOf(place).some(
+    ({ frame: { fn, module } }) =>
+      fn && fn !== owner && !enclosingFunction(fn) && (senderCheckedIn(file, fn, module) ?? registeredJob(file, fn, module)),
+  );
 }
 
 export function jobSites(file: LintedFile): Site[] {
-  const defined = definitionsIn(file, ({ jobs }) => jobs?.handlers, METHOD_NAMES).filter((each) => !runsOnce(each));
-  const byBody = new Map([...markedHandlers(file), ...defined].map(({ body, library }) => [body, library]));
-  const writing = [...byBody].filter(([body]) => file.summaries.ofValue(body, file.module).may & WRITES);
-  return writing.map(([body, library]) => {
-    const start = (scope: Scope): void => {
-      const handler = handlerOf(body, scope, library.name);
-      if (handler) runJob(scope.run, handler, library);
-    };
-    return new Site(file, { module: file.module, node: body, start }, isFunction(body) ? body : undefined, 'job');
-  });
+  const { module, summaries } = file;
+  const definitions = definitionsIn(file, ({ jobs }) => jobs?.handlers, METHOD_NAMES);
+  const routes = file.level === 'recommended' ? [] : routeHandlers(file);
+  // Of the jobs with one body, the last says most.
+  const jobs: Job[] = [
+    ...routes.filter((body) => summaries.ofValue(body, module).may & May.NameKey).map((body) => ({ body, library: ROUTE })),
+    ...webhookHandlers(file),
+    ...markedJobs(file),
+    ...definitions.map(({ body, library, call }) => ({ body, library, registration: { call, module } })),
+  ];
+  const byBody = new Map(jobs.map((job) => [job.body, job]));
+  for (const { body } of definitions.filter(runsOnce)) byBody.delete(body);
+  return [...byBody.values()]
+    .filter(({ body }) => summaries.ofValue(body, module).may & WRITES)
+    .map((job) => new JobSite(file, job));
 }

@@ -16,6 +16,10 @@ export const agents: Library[] = [
       { match: '^{tool,dynamicTool}', body: ['0.execute'] },
       { match: '^{generateText,streamText,*Agent}', body: ['0.tools.*.execute'] },
     ],
+    turns: [
+      { match: '^generateText', body: ['0.tools.*.execute', '0.tools.*.{tool,dynamicTool}().0.execute'] },
+      { match: '^*Agent().generate', body: ['@client:0.tools.*.execute', '@client:0.tools.*.{tool,dynamicTool}().0.execute'] },
+    ],
     calls: [{ match: '^{generate,stream}{Text,Object}', effect: 'harmless' }],
     generators: [{ match: '^{generateId,createIdGenerator()}' }],
   },
@@ -24,6 +28,7 @@ export const agents: Library[] = [
     packages: ['@openai/agents', '@openai/agents-core', '@openai/agents-realtime'],
     checked: '0.20.0',
     tools: [{ match: '^tool', body: ['0.execute'] }],
+    turns: [{ match: '{^run,^Runner().run}', body: ['0.Agent().0.tools.*.tool().0.execute'] }],
   },
   {
     name: 'OpenAI',
@@ -50,6 +55,7 @@ export const agents: Library[] = [
       { match: '^beta{,Zod,StandardSchema}Tool', body: ['0.run'] },
       { match: 'toolRunner', body: ['0.tools.*.run'] },
     ],
+    turns: [{ match: 'toolRunner', body: ['0.tools.*.run', '0.tools.*.beta*Tool().0.run'] }],
     calls: [
       { match: 'batches.create', effect: 'write' },
       { match: '{create,parse,stream}', effect: 'harmless' },

@@ -10,6 +10,7 @@ import { payments } from './payments.js';
 import { records } from './records.js';
 import { retryWrappers } from './retry-wrappers.js';
 import { sdkRetries } from './sdk-retries.js';
+import { webhooks } from './webhooks.js';
 
 export const FAMILIES: Readonly<Record<string, readonly Library[]>> = {
   'Retry wrappers': retryWrappers,
@@ -17,6 +18,7 @@ export const FAMILIES: Readonly<Record<string, readonly Library[]>> = {
   'SDKs that retry by themselves': sdkRetries,
   'Agent frameworks and model SDKs': agents,
   'Jobs and durable steps': jobs,
+  'Webhook senders': webhooks,
   Payments: payments,
   'Email and chat': messaging,
   'Tickets, CRMs and documents': records,

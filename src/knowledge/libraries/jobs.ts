@@ -1,4 +1,4 @@
-import type { CallRow, JobEngine, Library, Pattern, Slot } from '../types.js';
+import type { CallRow, JobEngine, Library, Pattern, ProducerOption, Slot } from '../types.js';
 
 /** In the patterns of this file, `handler` stands for any argument that the engine passes to its handler. */
 
@@ -7,7 +7,15 @@ const fromJob = (id: string): string => `Build the key from \`${id}\`, or have t
 
 const enqueues = (match: Pattern, ...key: Slot[]): CallRow => ({ match, effect: 'write', stake: 'queue', key });
 
+const bullAttempts: ProducerOption = {
+  name: 'attempts',
+  once: [undefined, 0, 1],
+  near: ['add', 'addBulk', 'upsertJobScheduler', 'defaultJobOptions', 'backoff'],
+};
+
 const temporalActivity = {
+  producerOption: { name: 'maximumAttempts', once: [1], near: ['proxyActivities', 'proxyLocalActivities'] },
+  stopOption: { match: 'ApplicationFailure.create', at: '0.nonRetryable' },
   stopClasses: ['ApplicationFailure.nonRetryable'],
   cure: 'Make the key in the workflow and pass it to the activity, or build it from the run id and `activityId`.',
 } satisfies Partial<JobEngine>;
@@ -16,8 +24,9 @@ export const jobs: Library[] = [
   {
     name: 'Inngest',
     packages: ['inngest'],
+    checked: '4.24.0',
     jobs: {
-      handlers: [{ match: 'createFunction', body: ['-1'] }],
+      handlers: [{ match: '{createFunction,^step.run}', body: ['-1'] }],
       steps: 'step.run',
       count: { at: ['0.retries'], once: [0] },
       stopClasses: ['NonRetriableError'],
@@ -29,10 +38,12 @@ export const jobs: Library[] = [
   {
     name: 'Trigger.dev',
     packages: ['@trigger.dev/sdk'],
+    checked: '4.8.3',
     jobs: {
       handlers: [{ match: '^{task,schemaTask,toolTask,schedules.task}', body: ['0.run'] }],
       count: { at: ['0.retry.maxAttempts'], once: [1] },
       stopClasses: ['AbortTaskRunError'],
+      errorHook: { at: '0.catchError', stopField: 'skipRetrying' },
       cure: 'Build the key from `ctx.run.id`, or with `idempotencyKeys.create` from a stable text.',
     },
     wrappers: [
@@ -60,27 +71,38 @@ export const jobs: Library[] = [
   {
     name: 'Temporal',
     packages: ['@temporalio/activity'],
+    checked: '1.28.0',
     jobs: { ...temporalActivity, handlers: [], exportsOfImporter: true },
-    perAttempt: '{activityInfo(),info}.{attempt,currentAttemptScheduledTimestampMs,taskToken}',
+    perAttempt: '{activityInfo(),info}.{attempt,currentAttemptScheduledTimestampMs,taskToken,base64TaskToken}',
   },
-  { name: 'Temporal', packages: ['@temporalio/workflow'], generators: [{ match: '^uuid4' }] },
+  { name: 'Temporal', packages: ['@temporalio/workflow'], generators: [{ match: '^uuid4' }], proxies: '^proxy{,Local}Activities' },
   { name: 'Temporal', packages: ['@temporalio/client'], calls: [enqueues('workflow.{start,execute}', '1.workflowId')] },
   {
     name: 'BullMQ',
     packages: ['bullmq', '@nestjs/bullmq'],
+    checked: '6.9.0',
     jobs: {
       handlers: [{ match: '^Worker', body: ['1'] }],
       subclasses: { match: '^WorkerHost', method: 'process' },
+      types: ['Job', 'Processor'],
+      producerOption: bullAttempts,
       stopClasses: ['UnrecoverableError'],
-      cure: fromJob('job.id'),
+      // A `jobId` that is a whole number, as `job.id` is by default, or that has one colon, is refused.
+      cure: 'Build the key from `job.id` and a prefix, as in `mail-${job.id}`, or have the producer put one in the payload.',
     },
-    perAttempt: '^handler.{attemptsMade,attemptsStarted,processedOn}',
-    calls: [enqueues('^FlowProducer{(),}.add', '0.opts.jobId'), enqueues('add', '2.jobId', '2.deduplication.id')],
+    perAttempt: '^handler.{attemptsMade,attemptsStarted,processedOn,token}',
+    calls: [
+      enqueues('^FlowProducer{(),}.add', '0.opts.jobId'),
+      // A repeatable job is keyed by its name and schedule.
+      { match: 'add', effect: 'converges', needs: '2.repeat' },
+      enqueues('add', '2.jobId', '2.deduplication.id'),
+      enqueues('addBulk', '0.*.opts.jobId', '0.*.opts.deduplication.id'),
+    ],
   },
   {
     name: 'Bull',
     packages: ['bull'],
-    jobs: { handlers: [{ match: 'process', body: ['-1'] }], cure: fromJob('job.id') },
+    jobs: { handlers: [{ match: 'process', body: ['-1'] }], types: ['Job'], producerOption: bullAttempts, cure: fromJob('job.id') },
     perAttempt: '^handler.{attemptsMade,processedOn}',
     // The job's name is optional, and moves the options one place on.
     calls: [
@@ -90,9 +112,16 @@ export const jobs: Library[] = [
     ],
   },
   {
+    name: 'Bull',
+    packages: ['@nestjs/bull'],
+    checked: '12.0.0',
+    jobs: { handlers: [], decorators: '^Process', producerOption: bullAttempts, cure: fromJob('job.id') },
+    perAttempt: '^handler.{attemptsMade,processedOn}',
+  },
+  {
     name: 'pg-boss',
     packages: ['pg-boss'],
-    jobs: { handlers: [{ match: 'work', body: ['-1'] }], cure: fromJob('job.id') },
+    jobs: { handlers: [{ match: 'work', body: ['-1'] }], producerOption: { name: 'retryLimit', once: [0], near: ['send', 'createQueue'] }, cure: fromJob('job.id') },
     perAttempt: '^handler{,.*}.retryCount',
     // On a standard queue, `singletonKey` alone deduplicates nothing.
     calls: [{ ...enqueues('send', '2.{id,singletonKey}'), needs: '2.singletonSeconds' }, enqueues('send', '2.id')],
@@ -103,6 +132,7 @@ export const jobs: Library[] = [
     jobs: {
       handlers: [{ match: '^{run,runOnce}', body: ['0.taskList.*'] }],
       types: ['Task'],
+      producerOption: { name: 'maxAttempts', once: [1], near: ['addJob'] },
       cure: fromJob('helpers.job.id'),
     },
     perAttempt: '^handler.job.attempts',
@@ -149,7 +179,7 @@ export const jobs: Library[] = [
   {
     name: 'Cloudflare Queues',
     packages: ['@cloudflare/workers-types'],
-    jobs: { handlers: [], types: ['MessageBatch'], redelivers: '{retry,retryAll}', cure: fromJob('message.id') },
+    jobs: { handlers: [], types: ['MessageBatch'], redelivers: [{ match: '{retry,retryAll}' }], cure: fromJob('message.id') },
     perAttempt: '^handler.messages.*.attempts',
   },
   {
@@ -188,7 +218,7 @@ export const jobs: Library[] = [
   {
     name: 'SQS',
     packages: ['aws-lambda'],
-    jobs: { handlers: [], types: ['SQSHandler', 'SQSEvent'], cure: fromJob('record.messageId') },
+    jobs: { handlers: [], types: ['SQSHandler', 'SQSEvent'], batchField: 'Records', cure: fromJob('record.messageId') },
     perAttempt: '{receiptHandle,ApproximateReceiveCount,awsRequestId}',
   },
   {
@@ -199,5 +229,63 @@ export const jobs: Library[] = [
       cure: fromJob('message.MessageId'),
     },
     perAttempt: '{ReceiptHandle,ApproximateReceiveCount}',
+  },
+  {
+    name: 'Cloud Functions for Firebase',
+    packages: ['firebase-functions'],
+    checked: '7.4.1',
+    jobs: {
+      handlers: [
+        { match: 'onTaskDispatched', body: ['-1'], count: { at: ['0.retryConfig.maxAttempts'], once: [1] } },
+        { match: 'on{Document*,Value*,Object*,*Published,ConfigUpdated,TestMatrixCompleted}', body: ['1'] },
+      ],
+      count: { at: ['0.retry'], once: [undefined, false] },
+      cure: 'Build the key from the `id` of the event or the task.',
+    },
+    perAttempt: '^handler.{retryCount,executionCount}',
+  },
+  {
+    name: 'RabbitMQ',
+    packages: ['amqplib'],
+    checked: '2.4.4',
+    jobs: {
+      handlers: [{ match: 'consume', body: ['1'] }],
+      count: { at: ['2.noAck'], once: [true] },
+      redelivers: [
+        { match: 'nack', unless: '2' },
+        { match: 'reject', unless: '1' },
+      ],
+      cure: 'Have the producer set `messageId`, and build the key from `message.properties.messageId`.',
+    },
+    perAttempt: '^handler.fields.{deliveryTag,redelivered}',
+  },
+  {
+    name: 'Vercel Queues',
+    packages: ['@vercel/queue'],
+    checked: '0.11.0',
+    jobs: { handlers: [{ match: 'handle{,Node}Callback', body: ['0'] }], cure: fromJob('metadata.messageId') },
+    perAttempt: '^handler.deliveryCount',
+    calls: [enqueues('send', '2.idempotencyKey')],
+  },
+  {
+    name: 'Hatchet',
+    packages: ['@hatchet-dev/typescript-sdk'],
+    checked: '1.33.2',
+    jobs: {
+      handlers: [{ match: '{task,durableTask}', body: ['0.fn'] }],
+      count: { at: ['0.retries'], once: [undefined, 0] },
+      stopClasses: ['NonRetryableError'],
+      cure: fromJob('ctx.workflowRunId()'),
+    },
+    perAttempt: '^handler.retryCount()',
+  },
+  {
+    name: 'KafkaJS',
+    packages: ['kafkajs'],
+    checked: '2.2.4',
+    jobs: {
+      handlers: [{ match: 'run', body: ['0.{eachMessage,eachBatch}'] }],
+      cure: 'Build the key from the topic, the partition and `message.offset`.',
+    },
   },
 ];

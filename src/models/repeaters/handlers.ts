@@ -1,31 +1,37 @@
 import { callValue } from '../../interpreter/language/calls.js';
 import { freeze } from '../../interpreter/language/freeze.js';
 import { contextValue, getMember, setMember } from '../../interpreter/language/members.js';
-import { parametersOf } from '../../interpreter/language/patterns.js';
+import { parametersOf, unknownArgument } from '../../interpreter/language/patterns.js';
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
 import { here } from '../../interpreter/language/statements.js';
+import { testsOn } from '../../interpreter/path.js';
 import { Run, Topic } from '../../interpreter/run.js';
-import { isCallable, optionsOf } from '../../interpreter/values/choices.js';
+import { isCallable, isLaterStep, optionsOf } from '../../interpreter/values/choices.js';
 import {
   ABSENT,
   accessFrom,
   cell,
+  FALSE,
   hash,
+  laterStep,
   mix,
   named,
   placeOf,
+  record,
   routeOf,
+  TRUE,
   UNDEFINED,
   unknown,
 } from '../../interpreter/values/create.js';
-import { Origin, type Cell, type Closure, type Place, type Value } from '../../interpreter/values/types.js';
+import { propertyOf } from '../../interpreter/values/inspect.js';
+import { Origin, type Cell, type Closure, type Place, type Unknown, type Value } from '../../interpreter/values/types.js';
 import { CALL_ID } from '../../knowledge/key-names.js';
 import { matches } from '../../knowledge/patterns.js';
-import type { JobEngine, Library } from '../../knowledge/types.js';
-import type { ExternalCall } from '../external-call.js';
+import type { JobEngine, Library, Slot } from '../../knowledge/types.js';
+import { callBehind, valuesIn, type ExternalCall } from '../external-call.js';
 import { isStopError } from './wrappers.js';
 
-/** Tools and jobs: functions that something outside the program calls, and calls again. */
+/** Tools, jobs and webhooks: functions that something outside the program calls, and calls again. */
 
 export interface Handler {
   readonly body: Closure;
@@ -73,8 +79,20 @@ export function runTool(run: Run, handler: Handler, toolName: string | undefined
   }
 }
 
+function stopsRetries(run: Run, error: Value, { stopClasses, stopOption }: JobEngine): boolean {
+  const maker = stopOption && callBehind(run, error);
+  const isFlagged = maker && matches(stopOption.match, maker.path) && valuesIn(maker, [stopOption.at])[0]?.id === TRUE.id;
+  return isFlagged || isStopError(error, stopClasses);
+}
+
+/** Goes on only where the job's error hook lets the engine try again. */
+function askErrorHook(run: Run, hook: Value, error: Value, place: Place, stopField: string): void {
+  const answer = awaitValue(run, callValue(run, hook, [record(run, { error })], place));
+  [, run.state] = run.fork(getMember(run, answer, stopField));
+}
+
 /** An engine runs the job, and runs it again from the top if it, or one of its steps, fails. */
-export function runJob(run: Run, { body, self, place }: Handler, library: Library): void {
+export function runJob(run: Run, { body, self, place }: Handler, library: Library, errorHook?: Value): void {
   const engine = library.jobs!;
   const access = accessFrom(library.packages[0], 'handler', 'job');
   const args = parametersOf(body.node).map(() => unknown(run.newId(), Origin.Input, { atom: true, access }));
@@ -83,9 +101,40 @@ export function runJob(run: Run, { body, self, place }: Handler, library: Librar
     run.repeating({ kind: 'job', place, name: library.name, pass, engine }, () =>
       awaitValue(run, callValue(run, body, args, place, self)),
     );
-    const isRetried = (error: Value): boolean =>
-      optionsOf(error).some((each) => !isStopError(each, engine.stopClasses));
-    run.join(run.take(mark, ({ kind, value }) => kind === 'replay' || (kind === 'throw' && isRetried(value))));
+    const isRetried = (error: Value): boolean => optionsOf(error).some((each) => !stopsRetries(run, each, engine));
+    const error = run.join(run.take(mark, ({ kind, value }) => kind === 'replay' || (kind === 'throw' && isRetried(value))));
+    if (errorHook && run.watching) askErrorHook(run, errorHook, error, place, engine.errorHook!.stopField);
+  }
+}
+
+const isErrorStatus = (value: Value): boolean =>
+  value.kind === 'constant' && typeof value.value === 'number' && value.value >= 400 && value.value < 600;
+
+/** The later step whose failure the handler has answered with an error status. */
+function stepAnsweredWithError({ trace }: Run): Unknown | undefined {
+  const statusIn = (value: Value): Value => (value.kind === 'object' && value.failure ? UNDEFINED : (propertyOf(value, 'status') ?? value));
+  const argumentsIn = (value: Value): readonly Value[] => (value.kind === 'unknown' ? value.parts : [value]);
+  const answer = trace.events.find(
+    ({ kind, path, values }) =>
+      (kind === 'call' || kind === 'return') &&
+      path.always & Origin.Later &&
+      values.flatMap(argumentsIn).map(statusIn).some(isErrorStatus),
+  );
+  return answer && testsOn(answer.path).findLast(isLaterStep);
+}
+
+/** A sender makes its request again after an error, and also when the answer is late, whatever that would have been. */
+export function runRequest(run: Run, { body, self, place }: Handler, { name, jobs: engine }: Library): void {
+  const { sample, variant } = run.scenario;
+  const args = parametersOf(body.node).map((parameter) => unknownArgument(parameter, body.scope));
+  for (let pass = 1; pass === 1 || (pass === 2 && run.watching && sample); pass++) {
+    const mark = run.exits.length;
+    run.repeating({ kind: 'job', place, name, pass, engine }, () => awaitValue(run, callValue(run, body, args, place, self)));
+    if (variant === 'later failure') {
+      const step = stepAnsweredWithError(run);
+      run.state = step && run.fork(laterStep(run, step.made!, step.text!))[0];
+    }
+    run.join([here({ run }), ...run.take(mark, ({ kind }) => kind === 'throw')]);
   }
 }
 
@@ -110,7 +159,7 @@ function runStep({ run, args, place }: ExternalCall, work: Value, engine: JobEng
   const context = unknown(memo, Origin.Input, { atom: true, access: accessFrom(undefined, 'handler', 'job') });
   const result = run.attempt(
     () => awaitValue(run, callValue(run, work, [context], place)),
-    (error) => run.leave(isStopError(error, engine.stopClasses) ? 'throw' : 'replay', error),
+    (error) => run.leave(stopsRetries(run, error, engine) ? 'throw' : 'replay', error),
   );
   run.table(STEP_DEPTH).set('depth', depth);
   run.write(stored, result);
@@ -121,7 +170,8 @@ function runStep({ run, args, place }: ExternalCall, work: Value, engine: JobEng
 export function callStep(call: ExternalCall): Value | undefined {
   const { run, path, args, libraries } = call;
   const engine = libraries.some(({ jobs }) => jobs) ? runningEngine(run) : undefined;
-  if (engine?.redelivers && matches(engine.redelivers, path)) {
+  const isOff = (slot: Slot | undefined): boolean => slot !== undefined && valuesIn(call, [slot])[0]?.id === FALSE.id;
+  if (engine?.redelivers?.some(({ match, unless }) => matches(match, path) && !isOff(unless))) {
     const { state } = here({ run });
     run.leave('replay', UNDEFINED);
     run.state = state;
