@@ -128,11 +128,14 @@ export function handlesAlreadyExists(file: LintedFile, inner: Site, made: Effect
 export function claimBefore(file: LintedFile, { site, first, trace }: Repeat): Effect | undefined {
   const history = site.after(first, undefined, 'history');
   const isUnseen = ({ route }: Effect): boolean => !trace.effects.some((each) => each.route === route);
-  const isCaught = ({ place }: Effect): boolean => stackOf(place).slice(0, -1).some(({ node }) => handlerAround(node));
+  const isCaught = ({ place }: Effect): boolean =>
+    stackOf(place)
+      .slice(0, -1)
+      .some(({ node }) => handlerAround(node));
   return history.effects
     .slice(0, Math.max(0, history.effects.indexOf(history.first!)))
     .filter((each) => each.kind === 'write' && isOwnStore(each) && outlasts(each, first))
-    .find((each) => isKeyedInsert(each) ? isUnseen(each) && !isCaught(each) : handlesAlreadyExists(file, site, each));
+    .find((each) => (isKeyedInsert(each) ? isUnseen(each) && !isCaught(each) : handlesAlreadyExists(file, site, each)));
 }
 
 /** The codes and texts that a failure is held against. */

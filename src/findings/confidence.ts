@@ -114,8 +114,14 @@ export const isReportedAt = (preset: Preset, level: Preset): boolean => rankOf(p
 const FOUND_BY_TRACE: readonly Ground[] = [...INVITES_REPEAT, 'unused-key', 'later-failure'];
 
 /** Whether any trace could make a finding of this write one for `level`. Doubts only take away. */
-export function mayReach(level: Preset, kind: Kind, action: Action, grounds: readonly Ground[]): boolean {
-  return isReportedAt(rowOf({ kind, action, doubts: [], grounds: [...grounds, ...FOUND_BY_TRACE] }).preset, level);
+export function mayReach(
+  level: Preset,
+  kind: Kind,
+  action: Action,
+  grounds: readonly Ground[],
+  doubts: readonly Doubt[] = [],
+): boolean {
+  return isReportedAt(presetOf({ kind, action, doubts, grounds: [...grounds, ...FOUND_BY_TRACE] }).preset, level);
 }
 
 export function describeConfidence(finding: Facts): string {

@@ -10,8 +10,8 @@ import { Site } from '../sites/site.js';
 
 /** Where in the linted file a report lands. */
 
-export function isInSite({ entry, owner }: Site, { node, frame }: Place): boolean {
-  return frame.module === entry.module && contains(owner ?? entry.node, node);
+export function isInSite({ entry, extent }: Site, { node, frame }: Place): boolean {
+  return frame.module === entry.module && contains(extent, node);
 }
 
 /** The last call on the way to a place that is written in the site's own function. */

@@ -51,6 +51,9 @@ const byLookup = ({ label, place }: Effect): Clearance => ({
   protection: { kind: 'reconciler', place },
 });
 
+const isRowId = ({ keyIsAddress, action, keyIsNamed }: Effect): boolean =>
+  keyIsAddress === true && action.stake === 'database' && !keyIsNamed;
+
 function judgeKeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, second, repeater } = repeat;
   if (!keyChanges(repeat)) return byKey('its key stays the same', first);
@@ -67,9 +70,8 @@ function judgeKeyed(file: LintedFile, repeat: Repeat): Verdict {
     repeater?.kind === 'client' || first.place.node !== second.place.node || !(first.key!.value.origins & Origin.Fresh)
       ? second
       : first;
-  const isRowId = first.keyIsAddress === true && first.action.stake === 'database' && !first.keyIsNamed;
   const doubts = those<Doubt>({
-    'key-is-row-id': isRowId && (repeater?.kind === 'tool' || repeater?.kind === 'job'),
+    'key-is-row-id': isRowId(first) && (repeater?.kind === 'tool' || repeater?.kind === 'job'),
     'rolled-back': isRolledBack(repeat),
   });
   return {
@@ -209,7 +211,11 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
   if (!first.key && handlesAlreadyExists(file, site, first))
     return { reason: 'an already-exists answer is handled', protection: { kind: 'reconciler', place: first.place } };
   const claim = site.kind === 'job' ? claimBefore(file, repeat) : undefined;
-  if (claim) return { reason: `the claim \`${claim.label}\` stops the repeat`, protection: { kind: 'reconciler', place: claim.place } };
+  if (claim)
+    return {
+      reason: `the claim \`${claim.label}\` stops the repeat`,
+      protection: { kind: 'reconciler', place: claim.place },
+    };
   return verdict;
 }
 
@@ -282,18 +288,38 @@ function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => b
 function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
   const { key, action, payload } = write;
   if (site.kind === 'tool') return key !== undefined;
-  if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write)) return false;
-  if (isRoute(site)) return key !== undefined && mayReach(file.level, 'fresh key', action, ['route']);
-  if (key || originsOf(payload) & Origin.Closed) return true;
-  const grounds = those<Ground>({ job: site.kind === 'job', 'own-money': movesOwnMoney(write) });
-  return mayReach(file.level, 'unchecked', action, grounds);
+  if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write))
+    return false;
+  if (site instanceof JobSite) return mayJobReach(file, site, write);
+  return (
+    key !== undefined || (originsOf(payload) & Origin.Closed) !== 0 || mayReach(file.level, 'unchecked', action, [])
+  );
+}
+
+/** A job's survey has worked out keys and addresses, so most of its many writes need no trace of their own. */
+function mayJobReach(file: LintedFile, site: JobSite, write: Effect): boolean {
+  const { level } = file;
+  const { key, action } = write;
+  if (level === 'none') return true;
+  const grounds = those<Ground>({ job: true, route: isRoute(site), 'own-money': movesOwnMoney(write) });
+  if (key && !(key.value.origins & (Origin.Fresh | Origin.Closed))) return false;
+  const kind = key ? 'fresh key' : 'unchecked';
+  const doubts = (): Doubt[] => [
+    ...doubtsOfJob(file, site, write),
+    ...those<Doubt>({ 'key-is-row-id': key && isRowId(write) }),
+  ];
+  return mayReach(level, kind, action, grounds) && mayReach(level, kind, action, grounds, doubts());
 }
 
 /** A helper that repeats some of its calls has others that it makes once. */
 function isUnderRepeater({ summaries }: LintedFile, { repeaters, place, method, resentAfter }: Effect): boolean {
   const callsAgain = ({ frame: { fn, module, caller } }: Place): boolean =>
-    fn !== undefined && caller !== undefined && (summaries.ofFunction(fn, module).may & (May.Recur | May.CallAgain)) !== 0;
-  return repeaters !== undefined || method !== undefined || resentAfter !== undefined || stackOf(place).some(callsAgain);
+    fn !== undefined &&
+    caller !== undefined &&
+    (summaries.ofFunction(fn, module).may & (May.Recur | May.CallAgain)) !== 0;
+  return (
+    repeaters !== undefined || method !== undefined || resentAfter !== undefined || stackOf(place).some(callsAgain)
+  );
 }
 
 export function repeatFindings(file: LintedFile): RepeatFinding[] {

@@ -8,7 +8,7 @@ import { effectOfSql, HOLE, HTTP_METHOD, pathOf, readingOfGraphql, segmentsOf } 
 import type { CallRow, Library, Stake } from '../knowledge/types.js';
 import { GLOBALS } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { argumentsOf, type CallLike } from '../program/syntax/calls.js';
+import { argumentsOf, calleeOf, type CallLike } from '../program/syntax/calls.js';
 import { declared } from '../program/syntax/declarations.js';
 import { lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import type { Tag } from '../program/syntax/tags.js';
@@ -20,7 +20,9 @@ import { isNamedFetch } from './requests.js';
 
 export const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30), routes: may & (May.Address | May.Make) ? 0 : 1 });
+  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30),
+  routes: may & (May.Address | May.Make) ? 0 : 1,
+});
 
 const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);
 
@@ -55,8 +57,13 @@ export function methodSpelledIn(call: CallLike): string | undefined {
 
 /** The end of the path that a call's own arguments spell out, if they say where its request goes. */
 export function pathSpelledIn(call: CallLike): string | undefined {
-  const texts = argumentsOf(call).flatMap((argument) => [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].map(textIn));
-  const spelled = texts.find((text = '') => text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE));
+  const texts = argumentsOf(call).flatMap((argument) =>
+    [argument, fieldIn(argument, 'url'), fieldIn(argument, 'path')].map(textIn),
+  );
+  const spelled = texts.find(
+    (text = '') =>
+      text.includes('/') && segmentsOf(text).length > 0 && !pathOf(text).replace(`/${HOLE}`, '').endsWith(HOLE),
+  );
   const end = spelled && segmentsOf(spelled).at(-1);
   return end === 'graphql' ? undefined : end;
 }
@@ -65,7 +72,10 @@ export function summaryOfRequestBy(method: string | undefined, call: CallLike): 
   if (method === 'GET' || method === 'HEAD') return only(May.Read);
   if (method === 'DELETE' || method === 'PATCH') return only(May.Update);
   const path = pathSpelledIn(call);
-  return writeAt(path ?? '', (method === 'PUT' ? May.Update | May.Address : May.Request | May.Read) | (path ? 0 : May.Transport));
+  return writeAt(
+    path ?? '',
+    (method === 'PUT' ? May.Update | May.Address : May.Request | May.Read) | (path ? 0 : May.Transport),
+  );
 }
 
 /** Whether a call is handed a request that may write: a method or a mutation. */
@@ -139,7 +149,8 @@ function summaryOfRows(rows: readonly CallRow[], path: string, call: CallLike): 
 
 export function summaryOfName(name: string): Summary {
   const { kind, stake, second, source } = meaningOfName(name);
-  if (kind === 'write') return writeAt(name, second === 'harmless' ? May.Address : source === 'verb' ? May.Make : bitsOfStake(stake));
+  if (kind === 'write')
+    return writeAt(name, second === 'harmless' ? May.Address : source === 'verb' ? May.Make : bitsOfStake(stake));
   return kind ? only(kind === 'lookup' ? May.Read : May.Update) : NOTHING;
 }
 
@@ -165,7 +176,6 @@ export function summaryAmong(
   for (const library of libraries) {
     if (library.wrappers?.some(({ match }) => matches(match, path)))
       summary = union(summary, only(May.RepeatGiven | May.CallGiven));
-      summary = union(summary, only(May.Repeat | May.RepeatGiven | May.CallGiven));
     if (library.turns?.some(({ match }) => matches(match, path)) && mayHaveTools(call))
       summary = union(summary, writeAt(path, May.Write));
     const request = summaryOfRequest(library, path, call);
@@ -200,9 +210,11 @@ function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
   }
   const method = path.slice(path.lastIndexOf('.') + 1);
   const spelled = methodSpelledIn(call) ?? (/^(?:post|put)$/i.test(method) ? method.toUpperCase() : undefined);
-  if (spelled || isNamedFetch(name)) summary = union(summary, summaryOfRequestBy(spelled ?? methodOfRequest(call), call));
+  if (spelled || isNamedFetch(name))
+    summary = union(summary, summaryOfRequestBy(spelled ?? methodOfRequest(call), call));
   // As on an `XMLHttpRequest`.
-  if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call)) summary = union(summary, summaryOfRequestBy(methodSpelledIn(call), call));
+  if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call))
+    summary = union(summary, summaryOfRequestBy(methodSpelledIn(call), call));
   const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
   // A name says nothing against what the form of the call says.
   const named = summary.may & May.Store ? only(byName.may & ~WRITES) : byName;

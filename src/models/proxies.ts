@@ -19,6 +19,7 @@ export function callProxy({ run, libraries, path, place: { node, frame } }: Exte
   const names = self.instance.of.node.body.body.flatMap((each) =>
     'key' in each ? (staticName(each.key, each.computed) ?? []) : [],
   );
-  const bound = (name: string): Value => native(run, (call) => callKnown(getMember(run, self, name), { ...call, self }));
+  const bound = (name: string): Value =>
+    native(run, (call) => callKnown(getMember(run, self, name), { ...call, self }));
   return record(run, Object.fromEntries(names.map((name) => [name, bound(name)])));
 }

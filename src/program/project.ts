@@ -106,7 +106,8 @@ export class Project {
     const question = `${typeName}\n${module.path}`;
     if (!this.#subtypes.has(question)) {
       const packages = new Set([module, this.linted].flatMap((each) => this.#packageOf(each) ?? []));
-      const mentioning = (name: string): string[] => [...packages].flatMap((each) => this.#filesMentioning(each, name).filter(mayHoldHeir)).map(({ path }) => path);
+      const mentioning = (name: string): string[] =>
+        [...packages].flatMap((each) => this.#filesMentioning(each, name).filter(mayHoldHeir)).map(({ path }) => path);
       this.#subtypes.set(
         question,
         findSubtypes(this, { module, name: typeName }, mentioning, (path) => this.#load(path)),

@@ -4,7 +4,15 @@ import { callsIn } from '../models/external-call.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn, declared, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosing } from '../program/syntax/functions.js';
-import { isClass, isFunction, lastName, staticName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
+import {
+  isClass,
+  isFunction,
+  lastName,
+  staticName,
+  unwrap,
+  type CallNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { ancestorsOf, findNode, walk } from '../program/syntax/walk.js';
 import { LintedFile } from './file.js';
 import { childrenOf } from './forms.js';
@@ -34,7 +42,7 @@ function textOf(file: LintedFile, node: Node | undefined, module: SourceModule):
 /** The name that a queue was made with, or is injected by. */
 function nameOfQueue(file: LintedFile, queue: Node, module: SourceModule): string | undefined {
   const isInjection = (node: Node): boolean => {
-    if (node.type !== 'Decorator') return false;
+    if (node.type !== 'Decorator' || !isCall(node.expression) || node.expression.arguments.length === 0) return false;
     const holder: Node = node.parent.type === 'TSParameterProperty' ? node.parent.parameter : node.parent;
     return lastName('key' in holder ? holder.key : holder) === lastName(queue);
   };
@@ -101,7 +109,19 @@ function settingsAround(file: LintedFile, option: ProducerOption): Setting[] {
 export function attemptsOf(file: LintedFile, { library, body, registration }: Job): Attempts {
   const option = library.jobs!.producerOption;
   if (!option) return 'several';
-  const queue = (registration && queueOf(file, registration.call, registration.module)) ?? (keyOf(body.parent!) || undefined);
+  const isOnce = (node: Node): boolean =>
+    node.type === 'Property' &&
+    keyOf(node) === option.name &&
+    node.value.type === 'Literal' &&
+    option.once.includes(node.value.value as number);
+  // A handler's class may carry the options that its jobs are added with.
+  const members = body.parent?.type === 'MethodDefinition' ? body.parent.parent.body : [];
+  if (
+    members.some((each) => each !== body.parent && findNode(each, (node) => isOnce(node) && !enclosing(node, isCall)))
+  )
+    return 'one';
+  const queue =
+    (registration && queueOf(file, registration.call, registration.module)) ?? (keyOf(body.parent!) || undefined);
   const settings = settingsAround(file, option);
   const own = settings.filter((each) => queue !== undefined && each.queue === queue);
   if (own.length > 0) return own.every(({ isOnce }) => isOnce) ? 'one' : 'several';

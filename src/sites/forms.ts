@@ -86,14 +86,20 @@ export function definitionsIn(
 }
 
 /** The libraries that a callee may come from, each with the callee's path in it. */
-export function libraryPathsOf(file: LintedFile, callee: Node, module: SourceModule): { library: Library; path: string }[] {
+export function libraryPathsOf(
+  file: LintedFile,
+  callee: Node,
+  module: SourceModule,
+): { library: Library; path: string }[] {
   const { catalog } = file;
   return [
     ...(file.isTaught(callee) ? catalog.taughtByName.map((library) => ({ library, path: dottedName(callee) })) : []),
     ...file.summaries.callees
       .of(callee, module)
       .flatMap((target) =>
-        target.kind === 'opaque' ? catalog.librariesFor(target.source).map((library) => ({ library, path: target.path })) : [],
+        target.kind === 'opaque'
+          ? catalog.librariesFor(target.source).map((library) => ({ library, path: target.path }))
+          : [],
       ),
   ];
 }

@@ -9,7 +9,16 @@ import { May, WRITES } from '../models/abilities.js';
 import { runJob, runRequest } from '../models/repeaters/handlers.js';
 import type { SourceModule } from '../program/source-module.js';
 import { enclosing, enclosingFunction, functionName } from '../program/syntax/functions.js';
-import { boundNames, dottedName, isClass, isFunction, staticName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  boundNames,
+  dottedName,
+  isClass,
+  isFunction,
+  staticName,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
 import { importedLibraries, LintedFile, resolveIn } from './file.js';
@@ -28,7 +37,9 @@ export interface Job {
 
 const ENGINES = LIBRARIES.filter(({ jobs }) => jobs);
 const METHOD_NAMES = lastNamesIn(ENGINES.flatMap(({ jobs }) => jobs!.handlers));
-const BY_DIRECTIVE = new Map(ENGINES.flatMap((library) => (library.jobs!.directive ? [[library.jobs!.directive, library]] : [])));
+const BY_DIRECTIVE = new Map(
+  ENGINES.flatMap((library) => (library.jobs!.directive ? [[library.jobs!.directive, library]] : [])),
+);
 const BY_BATCH = ENGINES.filter(({ jobs }) => jobs!.batchField);
 
 function runsOnce({ call, library, form }: Definition): boolean {
@@ -65,7 +76,12 @@ function readsBatch({ params: [event], body }: FunctionNode, field: string): boo
 }
 
 /** The engine whose handler a function is by a directive, a decorator, a base class, its file's imports or its event. */
-function engineMarking(file: LintedFile, fn: FunctionNode, imported: readonly Library[], batched: readonly Library[]): Library | undefined {
+function engineMarking(
+  file: LintedFile,
+  fn: FunctionNode,
+  imported: readonly Library[],
+  batched: readonly Library[],
+): Library | undefined {
   const name = functionName(fn);
   const directed = BY_DIRECTIVE.get(directiveOf(fn)!);
   if (directed) return turnsRetriesOff(file, name) ? undefined : directed;
@@ -75,7 +91,10 @@ function engineMarking(file: LintedFile, fn: FunctionNode, imported: readonly Li
   return (
     imported.find((library) => isDecorated(library) || (library.jobs!.exportsOfImporter && isExported())) ??
     libraryCallingMethod(file, fn, ({ jobs }) => jobs?.subclasses) ??
-    batched.find(({ jobs }) => !enclosingFunction(fn) && file.inventory.callersOf(fn).length === 0 && readsBatch(fn, jobs!.batchField!))
+    batched.find(
+      ({ jobs }) =>
+        !enclosingFunction(fn) && file.inventory.callersOf(fn).length === 0 && readsBatch(fn, jobs!.batchField!),
+    )
   );
 }
 
@@ -86,7 +105,10 @@ function markedJobs(file: LintedFile): Job[] {
   return inventory.functions.flatMap((body): Job | [] => {
     const library = engineMarking(file, body, imported, batched);
     if (!library) return registeredJob(file, body, module) ?? [];
-    const call = enclosing(body, isClass)?.decorators[0]?.expression;
+    const decorators = enclosing(body, isClass)?.decorators ?? [];
+    const call = decorators
+      .map(({ expression }) => expression)
+      .find((each) => file.librariesBehind(each).includes(library));
     return { body, library, registration: call?.type === 'CallExpression' ? { call, module } : undefined };
   });
 }
@@ -98,12 +120,20 @@ export class JobSite extends Site {
   ) {
     const { body, library, registration } = job;
     const { resends, errorHook } = library.jobs!;
-    const [hook] = errorHook && registration?.module === file.module ? nodesInSlot(registration.call, errorHook.at) : [];
+    const [hook] =
+      errorHook && registration?.module === file.module ? nodesInSlot(registration.call, errorHook.at) : [];
     const start = (scope: Scope): void => {
       const handler = handlerOf(body, scope, library.name);
       if (handler) (resends ? runRequest : runJob)(scope.run, handler, library, hook && resolveIn(hook, scope));
     };
     super(file, { module: file.module, node: body, start }, isFunction(body) ? body : undefined, 'job');
+  }
+
+  /** A handler's class is all of the job. */
+  override get extent(): Node {
+    return this.node.parent?.type === 'MethodDefinition' && !this.job.library.jobs!.resends
+      ? this.node.parent.parent
+      : super.extent;
   }
 }
 
@@ -113,7 +143,10 @@ export const isRoute = (site: Site): boolean => site instanceof JobSite && site.
 export function isInAnotherJob(file: LintedFile, { owner }: JobSite, place: Place): boolean {
   return stackOf(place).some(
     ({ frame: { fn, module } }) =>
-      fn && fn !== owner && !enclosingFunction(fn) && (senderCheckedIn(file, fn, module) ?? registeredJob(file, fn, module)),
+      fn &&
+      fn !== owner &&
+      !enclosingFunction(fn) &&
+      (senderCheckedIn(file, fn, module) ?? registeredJob(file, fn, module)),
   );
 }
 
@@ -123,7 +156,9 @@ export function jobSites(file: LintedFile): Site[] {
   const routes = file.level === 'recommended' ? [] : routeHandlers(file);
   // Of the jobs with one body, the last says most.
   const jobs: Job[] = [
-    ...routes.filter((body) => summaries.ofValue(body, module).may & May.NameKey).map((body) => ({ body, library: ROUTE })),
+    ...routes
+      .filter((body) => summaries.ofValue(body, module).may & May.NameKey)
+      .map((body) => ({ body, library: ROUTE })),
     ...webhookHandlers(file),
     ...markedJobs(file),
     ...definitions.map(({ body, library, call }) => ({ body, library, registration: { call, module } })),

@@ -5,7 +5,15 @@ import { WRITES } from '../models/abilities.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosingFunction, functionName } from '../program/syntax/functions.js';
-import { contains, isFunction, lastName, perNode, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  contains,
+  isFunction,
+  lastName,
+  perNode,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { handlerAround } from '../program/syntax/repetition.js';
 import { ancestorsOf, findNode, walk } from '../program/syntax/walk.js';
 import { LintedFile } from './file.js';
@@ -16,13 +24,18 @@ import type { Job } from './jobs.js';
 
 const MAX_CALLING_FILES = 40;
 
-const AMBIENT = LIBRARIES.filter(({ jobs, packages }) => jobs?.types && packages.some((each) => each.endsWith('types')));
+const AMBIENT = LIBRARIES.filter(
+  ({ jobs, packages }) => jobs?.types && packages.some((each) => each.endsWith('types')),
+);
 
 /** The types of a function's first parameter, and of the constant that holds it. */
 function typeNamesOf({ params, parent }: FunctionNode): Node[] {
   const annotated: Node[] = [...params.slice(0, 1), ...(parent.type === 'VariableDeclarator' ? [parent.id] : [])];
   return annotated.flatMap((node) => {
-    const type = 'typeAnnotation' in node && node.typeAnnotation?.type === 'TSTypeAnnotation' ? node.typeAnnotation.typeAnnotation : undefined;
+    const type =
+      'typeAnnotation' in node && node.typeAnnotation?.type === 'TSTypeAnnotation'
+        ? node.typeAnnotation.typeAnnotation
+        : undefined;
     return type?.type === 'TSTypeReference' ? [type.typeName] : [];
   });
 }
@@ -34,7 +47,9 @@ function engineTyping({ catalog }: LintedFile, fn: FunctionNode, { program }: So
   for (const type of typeNamesOf(fn)) {
     const root = rootOf(type);
     const name = type.type === 'TSQualifiedName' ? type.right.name : root;
-    const libraries = declarationsIn(program!).has(root) ? catalog.librariesFor(importSourceOf(root, program!)) : AMBIENT;
+    const libraries = declarationsIn(program!).has(root)
+      ? catalog.librariesFor(importSourceOf(root, program!))
+      : AMBIENT;
     const library = libraries.find(({ jobs }) => jobs?.types?.some((each) => matches(each, name)));
     if (library) return library;
   }
@@ -68,10 +83,16 @@ function callsNamed({ project }: LintedFile, fn: FunctionNode, home: SourceModul
 }
 
 /** The declaration with no body that a method of a subclass fills in. */
-function abstractBehind({ summaries: { callees } }: LintedFile, fn: FunctionNode, module: SourceModule): Node | undefined {
+function abstractBehind(
+  { summaries: { callees } }: LintedFile,
+  fn: FunctionNode,
+  module: SourceModule,
+): Node | undefined {
   const base = fn.parent.type === 'MethodDefinition' ? fn.parent.parent.parent.superClass : undefined;
   const name = functionName(fn);
-  const members = (base ? callees.of(base, module) : []).flatMap((each) => (each.kind === 'class' ? each.node.body.body : []));
+  const members = (base ? callees.of(base, module) : []).flatMap((each) =>
+    each.kind === 'class' ? each.node.body.body : [],
+  );
   return members.find((each) => each.type === 'TSAbstractMethodDefinition' && lastName(each.key) === name);
 }
 

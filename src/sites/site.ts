@@ -35,6 +35,11 @@ export class Site {
     return this.entry.node;
   }
 
+  /** The code in which its reports land. */
+  get extent(): Node {
+    return this.owner ?? this.node;
+  }
+
   /** A trace starts from what one fixed other has needed, so that none depends on which were asked for before it. */
   #trace(name: string, scenario: () => Scenario, basis?: () => Trace): Trace {
     const known = this.#traces.get(name);
@@ -88,7 +93,8 @@ export class Site {
       const name = `${own.map(({ node }) => node.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
       if (!distinct.has(name)) distinct.set(name, effect);
     }
-    if (distinct.size > MAX_WRITES_PER_SITE) this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
+    if (distinct.size > MAX_WRITES_PER_SITE)
+      this.world.project.onLimit(`a site reaches more than ${MAX_WRITES_PER_SITE} ${kind}s`);
     return [...distinct.values()].slice(0, MAX_WRITES_PER_SITE);
   }
 }

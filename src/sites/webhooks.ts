@@ -6,7 +6,15 @@ import { May, WRITES } from '../models/abilities.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { functionName } from '../program/syntax/functions.js';
-import { isFunction, lastName, perNode, rootName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  isFunction,
+  lastName,
+  perNode,
+  rootName,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
 import { LintedFile } from './file.js';
@@ -22,13 +30,18 @@ const BY_HEADER = new Map(webhooks.map((library) => [library.jobs!.signature!.he
 
 /** `headers.get(name)` or `headers[name]`. To set a header is to sign a request of one's own. */
 function isHeaderRead(node: Node): boolean {
-  if (node.type !== 'Literal' || typeof node.value !== 'string' || !BY_HEADER.has(node.value.toLowerCase())) return false;
+  if (node.type !== 'Literal' || typeof node.value !== 'string' || !BY_HEADER.has(node.value.toLowerCase()))
+    return false;
   const { parent } = node;
   if (parent.type === 'CallExpression') return parent.arguments.at(-1) === node;
-  return parent.type === 'MemberExpression' && !(parent.parent.type === 'AssignmentExpression' && parent.parent.left === parent);
+  return (
+    parent.type === 'MemberExpression' &&
+    !(parent.parent.type === 'AssignmentExpression' && parent.parent.left === parent)
+  );
 }
 
-const mayBeCheck = (node: Node): node is CallNode => node.type === 'CallExpression' && CHECK_NAMES.has(lastName(node.callee));
+const mayBeCheck = (node: Node): node is CallNode =>
+  node.type === 'CallExpression' && CHECK_NAMES.has(lastName(node.callee));
 
 /** The calls and the header reads in a function's own statements that may check a signature, the calls first. */
 const marksIn = perNode((fn: FunctionNode): Node[] => {
@@ -46,7 +59,9 @@ function senderOf(file: LintedFile, mark: Node, module: SourceModule): Library |
 
 /** The sender whose signature a function checks itself. */
 export function senderCheckedIn(file: LintedFile, fn: FunctionNode, module: SourceModule): Library | undefined {
-  return marksIn(fn).map((mark) => senderOf(file, mark, module)).find(Boolean);
+  return marksIn(fn)
+    .map((mark) => senderOf(file, mark, module))
+    .find(Boolean);
 }
 
 /** The sender whose signature a helper checks, if the helper is given the request and leaves the work to its caller. */
@@ -62,7 +77,8 @@ function senderBehind(file: LintedFile, call: CallNode): Library | undefined {
 export function webhookHandlers(file: LintedFile): { body: FunctionNode; library: Library }[] {
   return [...file.inventory.actsByFunction].flatMap(([fn, acts]) => {
     if (!isFunction(fn) || !acts.some((call) => file.summaryOf(call).may & WRITES)) return [];
-    const library = senderCheckedIn(file, fn, file.module) ?? acts.map((call) => senderBehind(file, call)).find(Boolean);
+    const library =
+      senderCheckedIn(file, fn, file.module) ?? acts.map((call) => senderBehind(file, call)).find(Boolean);
     return library ? [{ body: fn, library }] : [];
   });
 }

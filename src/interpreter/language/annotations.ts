@@ -118,7 +118,9 @@ function meaningOf({ node, scope }: Type, of: Unknown, depth: number): Meaning {
     }
     case 'TSTypeQuery': {
       const value = valueOfName(node.exprName, scope);
-      return value?.kind === 'object' || value?.kind === 'namespace' ? { value } : meaningOfNamed(value, of, run, depth);
+      return value?.kind === 'object' || value?.kind === 'namespace'
+        ? { value }
+        : meaningOfNamed(value, of, run, depth);
     }
     case 'TSUnionType':
     case 'TSIntersectionType':

@@ -18,7 +18,10 @@ export const agents: Library[] = [
     ],
     turns: [
       { match: '^generateText', body: ['0.tools.*.execute', '0.tools.*.{tool,dynamicTool}().0.execute'] },
-      { match: '^*Agent().generate', body: ['@client:0.tools.*.execute', '@client:0.tools.*.{tool,dynamicTool}().0.execute'] },
+      {
+        match: '^*Agent().generate',
+        body: ['@client:0.tools.*.execute', '@client:0.tools.*.{tool,dynamicTool}().0.execute'],
+      },
     ],
     calls: [{ match: '^{generate,stream}{Text,Object}', effect: 'harmless' }],
     generators: [{ match: '^{generateId,createIdGenerator()}' }],

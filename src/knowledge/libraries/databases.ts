@@ -51,6 +51,7 @@ const drizzle = builders(
   converges('{onConflictDoNothing,onConflictDoUpdate,onDuplicateKeyUpdate}', idsIn('values:0')),
   converges('insert().ignore', idsIn('values:0')),
   inserts('insert().values', idsIn('values:0')),
+  { match: '{update().set,delete().where}', effect: 'converges' },
   { match: 'select().from', effect: 'read' },
 );
 
@@ -61,6 +62,7 @@ const kysely = builders(
   { ...inserts('updateTable().set'), accumulatesIn: 'set:0' },
   converges('{onConflict,onDuplicateKeyUpdate,*().ignore,orIgnore,orReplace,replaceInto,mergeInto}', idsIn('values:0')),
   inserts('insertInto().values', idsIn('values:0')),
+  { match: '{updateTable().set,deleteFrom}', effect: 'converges' },
   { match: 'selectFrom', effect: 'read' },
 );
 

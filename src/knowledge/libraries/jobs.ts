@@ -59,6 +59,8 @@ export const jobs: Library[] = [
     perAttempt: 'ctx.attempt.{number,startedAt,id}',
     calls: [
       { match: '^idempotencyKeys.create', effect: 'harmless' },
+      { ...enqueues('^tasks.batchTrigger{,AndWait}', '2.@key', '1.*.options.@key'), keyIsScoped: true },
+      { ...enqueues('batchTrigger{,AndWait}', '1.@key', '0.*.options.@key'), keyIsScoped: true },
       { ...enqueues('^tasks.{trigger,triggerAndWait}', '2.@key'), keyIsScoped: true },
       { ...enqueues('{trigger,triggerAndWait}', '1.@key'), keyIsScoped: true },
     ],
@@ -75,7 +77,12 @@ export const jobs: Library[] = [
     jobs: { ...temporalActivity, handlers: [], exportsOfImporter: true },
     perAttempt: '{activityInfo(),info}.{attempt,currentAttemptScheduledTimestampMs,taskToken,base64TaskToken}',
   },
-  { name: 'Temporal', packages: ['@temporalio/workflow'], generators: [{ match: '^uuid4' }], proxies: '^proxy{,Local}Activities' },
+  {
+    name: 'Temporal',
+    packages: ['@temporalio/workflow'],
+    generators: [{ match: '^uuid4' }],
+    proxies: '^proxy{,Local}Activities',
+  },
   { name: 'Temporal', packages: ['@temporalio/client'], calls: [enqueues('workflow.{start,execute}', '1.workflowId')] },
   {
     name: 'BullMQ',
@@ -102,7 +109,12 @@ export const jobs: Library[] = [
   {
     name: 'Bull',
     packages: ['bull'],
-    jobs: { handlers: [{ match: 'process', body: ['-1'] }], types: ['Job'], producerOption: bullAttempts, cure: fromJob('job.id') },
+    jobs: {
+      handlers: [{ match: 'process', body: ['-1'] }],
+      types: ['Job'],
+      producerOption: bullAttempts,
+      cure: fromJob('job.id'),
+    },
     perAttempt: '^handler.{attemptsMade,processedOn}',
     // The job's name is optional, and moves the options one place on.
     calls: [
@@ -121,7 +133,11 @@ export const jobs: Library[] = [
   {
     name: 'pg-boss',
     packages: ['pg-boss'],
-    jobs: { handlers: [{ match: 'work', body: ['-1'] }], producerOption: { name: 'retryLimit', once: [0], near: ['send', 'createQueue'] }, cure: fromJob('job.id') },
+    jobs: {
+      handlers: [{ match: 'work', body: ['-1'] }],
+      producerOption: { name: 'retryLimit', once: [0], near: ['send', 'createQueue'] },
+      cure: fromJob('job.id'),
+    },
     perAttempt: '^handler{,.*}.retryCount',
     // On a standard queue, `singletonKey` alone deduplicates nothing.
     calls: [{ ...enqueues('send', '2.{id,singletonKey}'), needs: '2.singletonSeconds' }, enqueues('send', '2.id')],
@@ -179,7 +195,12 @@ export const jobs: Library[] = [
   {
     name: 'Cloudflare Queues',
     packages: ['@cloudflare/workers-types'],
-    jobs: { handlers: [], types: ['MessageBatch'], redelivers: [{ match: '{retry,retryAll}' }], cure: fromJob('message.id') },
+    jobs: {
+      handlers: [],
+      types: ['MessageBatch'],
+      redelivers: [{ match: '{retry,retryAll}' }],
+      cure: fromJob('message.id'),
+    },
     perAttempt: '^handler.messages.*.attempts',
   },
   {

@@ -140,7 +140,7 @@ export const payments: Library[] = [
     calls: [
       pays(
         `{payments.create,refunds.refundPayment,giftCards.activities.create,terminal.{checkouts,refunds}.create,
-          loyalty.accounts.{accumulatePoints,adjust},loyalty.rewards.create}`,
+          loyalty.accounts.{accumulatePoints,adjust},loyalty.rewards.create,paymentsApi.createPayment,refundsApi.refundPayment}`,
         SQUARE_KEY,
       ),
       { ...makes('{customers,cards,vendors,teamMembers}.create', SQUARE_KEY), second: 'unknown' },

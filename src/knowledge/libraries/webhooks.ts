@@ -66,7 +66,7 @@ export const webhooks: Library[] = [
     packages: ['@octokit/webhooks', '@octokit/webhooks-methods'],
     checked: '14.4.0',
     jobs: sender('the `X-GitHub-Delivery` header', {
-      handlers: [{ match: '^Webhooks{(),}.{on,onAny}', body: ['-1'] }],
+      handlers: [{ match: 'Webhooks{(),}.{on,onAny}', body: ['-1'] }],
       signature: { checks: 'verify', header: 'x-hub-signature-256' },
       types: ['EmitterWebhookEvent'],
       resends: 'seldom',
@@ -78,7 +78,7 @@ export const webhooks: Library[] = [
     packages: ['@slack/bolt'],
     checked: '5.2.0',
     jobs: sender("the body's `event_id`", {
-      handlers: [{ match: '^App{(),}.{event,message}', body: ['-1'] }],
+      handlers: [{ match: 'App{(),}.{event,message}', body: ['-1'] }],
       signature: { checks: '^{verifySlackRequest,isValidSlackRequest}', header: 'x-slack-signature' },
       resends: 'seldom',
     }),

@@ -24,7 +24,14 @@ import {
   unknown,
 } from '../../interpreter/values/create.js';
 import { propertyOf } from '../../interpreter/values/inspect.js';
-import { Origin, type Cell, type Closure, type Place, type Unknown, type Value } from '../../interpreter/values/types.js';
+import {
+  Origin,
+  type Cell,
+  type Closure,
+  type Place,
+  type Unknown,
+  type Value,
+} from '../../interpreter/values/types.js';
 import { CALL_ID } from '../../knowledge/key-names.js';
 import { matches } from '../../knowledge/patterns.js';
 import type { JobEngine, Library, Slot } from '../../knowledge/types.js';
@@ -81,7 +88,8 @@ export function runTool(run: Run, handler: Handler, toolName: string | undefined
 
 function stopsRetries(run: Run, error: Value, { stopClasses, stopOption }: JobEngine): boolean {
   const maker = stopOption && callBehind(run, error);
-  const isFlagged = maker && matches(stopOption.match, maker.path) && valuesIn(maker, [stopOption.at])[0]?.id === TRUE.id;
+  const isFlagged =
+    maker && matches(stopOption.match, maker.path) && valuesIn(maker, [stopOption.at])[0]?.id === TRUE.id;
   return isFlagged || isStopError(error, stopClasses);
 }
 
@@ -102,7 +110,9 @@ export function runJob(run: Run, { body, self, place }: Handler, library: Librar
       awaitValue(run, callValue(run, body, args, place, self)),
     );
     const isRetried = (error: Value): boolean => optionsOf(error).some((each) => !stopsRetries(run, each, engine));
-    const error = run.join(run.take(mark, ({ kind, value }) => kind === 'replay' || (kind === 'throw' && isRetried(value))));
+    const error = run.join(
+      run.take(mark, ({ kind, value }) => kind === 'replay' || (kind === 'throw' && isRetried(value))),
+    );
     if (errorHook && run.watching) askErrorHook(run, errorHook, error, place, engine.errorHook!.stopField);
   }
 }
@@ -112,7 +122,8 @@ const isErrorStatus = (value: Value): boolean =>
 
 /** The later step whose failure the handler has answered with an error status. */
 function stepAnsweredWithError({ trace }: Run): Unknown | undefined {
-  const statusIn = (value: Value): Value => (value.kind === 'object' && value.failure ? UNDEFINED : (propertyOf(value, 'status') ?? value));
+  const statusIn = (value: Value): Value =>
+    value.kind === 'object' && value.failure ? UNDEFINED : (propertyOf(value, 'status') ?? value);
   const argumentsIn = (value: Value): readonly Value[] => (value.kind === 'unknown' ? value.parts : [value]);
   const answer = trace.events.find(
     ({ kind, path, values }) =>
@@ -129,7 +140,9 @@ export function runRequest(run: Run, { body, self, place }: Handler, { name, job
   const args = parametersOf(body.node).map((parameter) => unknownArgument(parameter, body.scope));
   for (let pass = 1; pass === 1 || (pass === 2 && run.watching && sample); pass++) {
     const mark = run.exits.length;
-    run.repeating({ kind: 'job', place, name, pass, engine }, () => awaitValue(run, callValue(run, body, args, place, self)));
+    run.repeating({ kind: 'job', place, name, pass, engine }, () =>
+      awaitValue(run, callValue(run, body, args, place, self)),
+    );
     if (variant === 'later failure') {
       const step = stepAnsweredWithError(run);
       run.state = step && run.fork(laterStep(run, step.made!, step.text!))[0];

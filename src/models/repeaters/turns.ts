@@ -20,7 +20,10 @@ export function callTurn(call: ExternalCall, result: () => Value): Value | undef
     demandIdentity(run, tool);
     if (tool.kind !== 'closure') continue;
     const input = unknown(mix(tool.id, 1), Origin.Input, { atom: true, access: accessFrom(undefined, 'input') });
-    const context = unknown(mix(tool.id, 2), Origin.Input, { atom: true, access: accessFrom(undefined, 'context', 'tool') });
+    const context = unknown(mix(tool.id, 2), Origin.Input, {
+      atom: true,
+      access: accessFrom(undefined, 'context', 'tool'),
+    });
     run.attempt(
       () => awaitValue(run, callValue(run, tool, [input, context], place)),
       () => UNDEFINED,
