@@ -43,11 +43,12 @@ const INVITES_REPEAT: readonly Ground[] = [
   'deadline',
 ];
 
-function rowOfJob({ action: { stake }, grounds }: Facts): Confidence {
+function rowOfJob({ action: { stake, second, source }, grounds }: Facts): Confidence {
   if (stake === 'money' || grounds.includes('own-money')) return recommended('money moves');
   if (stake === 'database' || stake === 'queue') return none('a job repeats a write that stays in the program');
   if (grounds.includes('unused-key')) return recommended('the API offers a key that is not used');
   if (grounds.includes('later-failure') && stake === 'message') return recommended('a later failure repeats a message');
+  if (second === 'unknown' && source === 'name') return none(`only a name says that it writes, and ${NOT_KNOWN}`);
   return strict('a job repeats a message or an outside record');
 }
 

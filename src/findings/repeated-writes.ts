@@ -163,10 +163,19 @@ function deliversWebhook({ method, resource, place }: Effect): boolean {
   return isNameless && functionNamesAround(place).some((name) => wordsOf(name).includes('webhook'));
 }
 
+/** A helper that picks one of several transports is given a key, and the usual one sends it. */
+function hasKeyedAlternative(site: Site, { route, action, place }: Effect): boolean {
+  const writes = site.effects('write');
+  const own = writes.find((each) => each.route === route);
+  const isAlternative = (each: Effect): boolean =>
+    each.action.stake === action.stake && landing(site, each.place) === landing(site, place) && bypasses(each.path, own!.path);
+  return own !== undefined && writes.some((each) => each.key !== undefined && isAlternative(each));
+}
+
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, repeater } = repeat;
   const doubts = those<Doubt>({
-    'key-may-be-hidden': first.mayHaveKey,
+    'key-may-be-hidden': first.mayHaveKey || (site.kind === 'job' && hasKeyedAlternative(site, first)),
     'delivers-webhook': deliversWebhook(first),
     'fixed-notice': isSameNotice(repeat),
     'repeater-assumed': repeater?.trusted,
@@ -208,7 +217,7 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
   const verdict = first.key ? judgeKeyed(file, repeat) : judgeUnkeyed(file, repeat);
   if ('reason' in verdict) return verdict;
   if (!successLeaves(repeat)) return { reason: 'it comes round after success too, so this is no retry' };
-  if (!first.key && handlesAlreadyExists(file, site, first))
+  if ((!first.key || isRowId(first)) && handlesAlreadyExists(file, site, first))
     return { reason: 'an already-exists answer is handled', protection: { kind: 'reconciler', place: first.place } };
   const claim = site.kind === 'job' ? claimBefore(file, repeat) : undefined;
   if (claim)

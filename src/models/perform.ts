@@ -1,6 +1,6 @@
 import { promise } from '../interpreter/language/promises.js';
 import { testsOn } from '../interpreter/path.js';
-import type { Description, Effect } from '../interpreter/trace.js';
+import type { Description, Effect, Repeater, Trace } from '../interpreter/trace.js';
 import { accessFrom, hash, laterStep, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
 import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
@@ -20,6 +20,20 @@ const isProse = (text: string): boolean => /[a-z]{3}/i.test(text);
 function isSameCall(first: Effect, second: Effect): boolean {
   if (first.place.node === second.place.node || first.label === second.label) return true;
   return first.method !== undefined && first.method === second.method && first.payload[0]?.id === second.payload[0]?.id;
+}
+
+function isSamePointOfRerun(first: Repeater | undefined, second: Repeater | undefined): boolean {
+  if (!first || first.place.node !== second?.place.node) return false;
+  if (first.kind === 'job') return first.pass < second.pass;
+  return first.pass === second.pass && isSamePointOfRerun(first.outer, second.outer);
+}
+
+/** A job that is run again has the same input, so at the same point it sends the same, however that was put together. */
+function isRerun({ first, effects }: Trace, second: Effect): boolean {
+  const { route, repeaters, identity } = first!;
+  if (second.route !== route || identity !== undefined || !isSamePointOfRerun(repeaters, second.repeaters)) return false;
+  // The callbacks of a list's methods have no passes to tell their items by.
+  return !effects.some((each) => each !== first && each.route === route && each.repeaters === repeaters);
 }
 
 /** Whether `second` does again what `first` did: to the same subject, with the same content in some form. */
@@ -110,7 +124,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   }
   if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
   if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
-  if (effect.kind !== 'write' || !isSameAction(trace.first, effect)) {
+  if (effect.kind !== 'write' || !(isSameAction(trace.first, effect) || isRerun(trace, effect))) {
     if (repeatsClaim(trace, effect)) return failedCall(run, conflictWith(), circumstances);
     // A transaction that fails takes back the write too.
     const isRolledBack = trace.first.transaction !== undefined && trace.first.transaction === run.transaction;
