@@ -168,7 +168,9 @@ function hasKeyedAlternative(site: Site, { route, action, place }: Effect): bool
   const writes = site.effects('write');
   const own = writes.find((each) => each.route === route);
   const isAlternative = (each: Effect): boolean =>
-    each.action.stake === action.stake && landing(site, each.place) === landing(site, place) && bypasses(each.path, own!.path);
+    each.action.stake === action.stake &&
+    landing(site, each.place) === landing(site, place) &&
+    bypasses(each.path, own!.path);
   return own !== undefined && writes.some((each) => each.key !== undefined && isAlternative(each));
 }
 

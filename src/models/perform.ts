@@ -31,7 +31,8 @@ function isSamePointOfRerun(first: Repeater | undefined, second: Repeater | unde
 /** A job that is run again has the same input, so at the same point it sends the same, however that was put together. */
 function isRerun({ first, effects }: Trace, second: Effect): boolean {
   const { route, repeaters, identity } = first!;
-  if (second.route !== route || identity !== undefined || !isSamePointOfRerun(repeaters, second.repeaters)) return false;
+  if (second.route !== route || identity !== undefined || !isSamePointOfRerun(repeaters, second.repeaters))
+    return false;
   // The callbacks of a list's methods have no passes to tell their items by.
   return !effects.some((each) => each !== first && each.route === route && each.repeaters === repeaters);
 }
