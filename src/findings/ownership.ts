@@ -10,12 +10,19 @@ export type Question<F extends WriteFinding> = (file: LintedFile, site: Site) =>
 /** A function with more callers than this is shared code, and answers for itself. */
 const MAX_CALLERS = 8;
 
+/** The calls of a site's function, if they are few and all in sight. */
+export function callersInSight(file: LintedFile, { kind, owner, entry }: Site): Site[] {
+  const isPrivate = kind === 'code' && owner && entry.module === file.module && file.inventory.isPrivate(owner);
+  const callers = isPrivate ? file.inventory.callersOf(owner) : [];
+  return callers.length > MAX_CALLERS ? [] : callers.map((call) => file.sites.at(call));
+}
+
 const rank = (finding: Finding): number => rankOf(presetOf(finding).preset);
 
 const isSameFault = (a: WriteFinding, b: WriteFinding): boolean =>
   a.kind === b.kind && a.write.place.node === b.write.place.node;
 
-const STAKES: readonly Stake[] = ['money', 'message', 'record', 'queue', 'database', 'usage'];
+export const STAKES: readonly Stake[] = ['money', 'message', 'record', 'queue', 'database', 'usage'];
 
 export const mostHarmfulFirst = (a: Pick<Finding, 'action'>, b: Pick<Finding, 'action'>): number =>
   STAKES.indexOf(a.action.stake) - STAKES.indexOf(b.action.stake);
@@ -34,7 +41,7 @@ export function onePerPlace<F extends Finding>(findings: readonly F[]): F[] {
  * Asks a question of sites, and keeps the findings that are theirs to report. A fault belongs to the innermost
  * function that shows it with its parameters unknown.
  */
-export function ownFindings<F extends WriteFinding>(
+export function allOwnFindings<F extends WriteFinding>(
   file: LintedFile,
   sites: readonly Site[],
   question: Question<F>,
@@ -43,12 +50,11 @@ export function ownFindings<F extends WriteFinding>(
   const ask = (site: Site): F[] => answers.get(site) ?? answers.set(site, question(file, site)).get(site)!;
 
   /** The finding as the callers of a function show it, if they are all in sight. */
-  const asCallersShow = (finding: F, { kind, owner, entry }: Site): F | undefined => {
-    const isPrivate = kind === 'code' && owner && entry.module === file.module && file.inventory.isPrivate(owner);
-    const callers = isPrivate ? file.inventory.callersOf(owner) : [];
-    if (callers.length === 0 || callers.length > MAX_CALLERS) return finding;
+  const asCallersShow = (finding: F): F | undefined => {
+    const callers = callersInSight(file, finding.site);
+    if (callers.length === 0) return finding;
     let surest: F | undefined;
-    for (const caller of callers.map((call) => file.sites.at(call))) {
+    for (const caller of callers) {
       if (!caller.survey().complete) return finding;
       for (const shown of ask(caller).filter((each) => isSameFault(each, finding))) {
         if (rank(shown) <= rank(finding)) return finding;
@@ -67,7 +73,7 @@ export function ownFindings<F extends WriteFinding>(
   const owned = (finding: F): F[] => {
     if (rank(finding) > rankOf(file.level)) return [];
     const isHelpers = helperShows(finding);
-    const kept = isHelpers ? undefined : asCallersShow(finding, finding.site);
+    const kept = isHelpers ? undefined : asCallersShow(finding);
     const reason = isHelpers
       ? 'a helper shows it alone'
       : kept
@@ -77,5 +83,7 @@ export function ownFindings<F extends WriteFinding>(
       file.explain(finding.node, () => `\`${finding.write.label}\` is not reported so here: ${reason}`);
     return kept ? [kept] : [];
   };
-  return onePerPlace(sites.flatMap(ask).flatMap(owned));
+  return sites.flatMap(ask).flatMap(owned);
 }
+
+export const ownFindings: typeof allOwnFindings = (...args) => onePerPlace(allOwnFindings(...args));

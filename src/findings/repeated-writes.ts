@@ -20,11 +20,13 @@ import { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
 import { asksForOtherThing, checksBefore, claimBefore, handlesAlreadyExists, looksFor } from './checks.js';
 import { describeConfidence, mayReach } from './confidence.js';
+import { filterOn } from './filters.js';
 import { those, type Doubt, type Ground, type WriteFinding } from './finding.js';
 import { repeaterInSite } from './messages.js';
 import { ownFindings } from './ownership.js';
 import { isInSite, keyLanding, keyPlace, landing, sharedFrames, swallowingPlace } from './places.js';
 import { findRepeat, keyChanges, successLeaves, type Repeat } from './repeats.js';
+import { noteUnreadWrappers } from './unread-wrappers.js';
 
 /** Sorts each write that comes round again into the one rule whose business it is, or clears it. */
 
@@ -33,10 +35,16 @@ export interface RepeatFinding extends WriteFinding {
   readonly lookup?: Effect;
 }
 
+export interface Protection {
+  /** `none` and `unknown` are for a write that another file reports, or that may have a key. */
+  readonly kind: 'key' | 'reconciler' | 'filter' | 'declared' | 'none' | 'unknown';
+  readonly place?: Place;
+}
+
 /** Why a write is no finding, and what protects it if something does. */
 export interface Clearance {
   readonly reason: string;
-  readonly protection?: { readonly kind: 'key' | 'reconciler'; readonly place: Place };
+  readonly protection?: Protection;
 }
 
 type Verdict = Pick<RepeatFinding, 'kind' | 'node' | 'doubts' | 'lookup'> | Clearance;
@@ -64,7 +72,10 @@ function judgeKeyed(file: LintedFile, repeat: Repeat): Verdict {
   const check = checksBefore(repeat).find((lookup) => looksFor(lookup, first));
   if (check) return byLookup(check);
   if (repeater?.kind === 'client' && keyPlace(key, second).frame.module !== file.module)
-    return { reason: 'the client that renews its key is in another file' };
+    return {
+      reason: 'the client that renews its key is in another file',
+      protection: { kind: 'none', place: keyPlace(key, second) },
+    };
   // Between two calls in the source, the second key is the one that is too many.
   const blamed =
     repeater?.kind === 'client' || first.place.node !== second.place.node || !(first.key!.value.origins & Origin.Fresh)
@@ -191,7 +202,7 @@ function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
     return check
       ? byLookup(check)
       : first.mayHaveKey
-        ? { reason: 'it may have a key' }
+        ? { reason: 'it may have a key', protection: { kind: 'unknown' } }
         : { kind: 'unguarded tool', node, doubts: [] };
   }
   const checks = guards.filter(
@@ -216,6 +227,10 @@ function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdic
     return { reason: 'a retry inside repeats it first' };
   if (site instanceof JobSite && isInAnotherJob(file, site, first.place))
     return { reason: 'a handler that it calls is judged alone' };
+  if (first.exemption) {
+    const reason = first.exemption === 'setting' ? 'the `harmless` setting names it' : 'it is tagged `@idempotent`';
+    return { reason, protection: { kind: 'declared' } };
+  }
   const verdict = first.key ? judgeKeyed(file, repeat) : judgeUnkeyed(file, repeat);
   if ('reason' in verdict) return verdict;
   if (!successLeaves(repeat)) return { reason: 'it comes round after success too, so this is no retry' };
@@ -256,6 +271,12 @@ export function verdictOn(
   write: Effect,
 ): RepeatFinding | (Clearance & { repeat: Repeat | undefined }) {
   const repeat = findRepeat(site, write);
+  // What holds a write back is worked out only where every fact is asked for.
+  const filtered = !repeat && file.level === 'none' ? filterOn(site, write) : undefined;
+  if (filtered) {
+    const protection = { kind: 'filter', place: filtered.place } as const;
+    return { reason: 'only a rejection brings it round again', protection, repeat: filtered.repeat };
+  }
   const verdict = judge(file, site, repeat);
   if ('reason' in verdict) return { ...verdict, repeat };
   const { first, second, laterStep, doubts } = repeat!;
@@ -279,8 +300,14 @@ export function verdictOn(
   };
 }
 
-function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boolean): RepeatFinding[] {
-  const writes = site.effects('write');
+/** The writes of a site and, where every fact is asked for, the calls that are declared safe to repeat. */
+export function writesAt({ level }: LintedFile, site: Site): Effect[] {
+  const exempt = level === 'none' ? site.effects('update').filter(({ exemption }) => exemption) : [];
+  return [...site.effects('write'), ...exempt];
+}
+
+export function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => boolean): RepeatFinding[] {
+  const writes = writesAt(file, site);
   const isHere = site.entry.module === file.module;
   if (writes.length === 0 && isHere) file.explain(site.node, () => 'a possible repeater, with no write in it');
   return writes.filter(isWanted).flatMap((write) => {
@@ -296,7 +323,7 @@ function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effect) => b
 }
 
 /** Whether a write, as a survey lists it, can give a finding that is asked for. Its address or key may not be known yet. */
-function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
+export function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
   const { key, action, payload } = write;
   if (site.kind === 'tool') return key !== undefined;
   if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write))
@@ -333,13 +360,18 @@ function isUnderRepeater({ summaries }: LintedFile, { repeaters, place, method, 
   );
 }
 
-export function repeatFindings(file: LintedFile): RepeatFinding[] {
-  const sites = [
+export function repeatSites(file: LintedFile): Site[] {
+  return [
     ...file.ask(retrySites),
     ...file.ask(clientSites),
     ...file.ask(jobSites),
     ...file.ask(toolsIn).map(({ site }) => site),
   ];
+}
+
+export function repeatFindings(file: LintedFile): RepeatFinding[] {
+  const sites = file.ask(repeatSites);
+  if (file.level === 'none') noteUnreadWrappers(file);
   return ownFindings(file, sites, (_, site) => findingsAt(file, site, (write) => isWorthTracing(file, site, write)));
 }
 

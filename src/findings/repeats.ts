@@ -77,10 +77,10 @@ export function keyChanges({ first, second }: Pick<Repeat, 'first' | 'second'>):
   return first.key !== undefined && second.key !== undefined && first.key.value.id !== second.key.value.id;
 }
 
-function repeatIn(site: Site, trace: Trace, sample: Sample, isLater: boolean): Repeat | undefined {
+export function repeatIn(site: Site, trace: Trace, sample: Sample, isLater: boolean): Repeat | undefined {
   const { first } = trace;
   const repeats = trace.repeats.filter(({ path }) => !isLater || path.always & Origin.Later);
-  if (first?.kind !== 'write' || repeats.length === 0) return undefined;
+  if (!first || (first.kind !== 'write' && !first.exemption) || repeats.length === 0) return undefined;
   const isCertain = ({ path }: Effect): boolean => !(path.always & Origin.Failure);
   const harmful = repeats.filter((second) => !first.key || keyChanges({ first, second }));
   const second = harmful.find(isCertain) ?? harmful[0] ?? repeats[0]!;

@@ -1,6 +1,7 @@
 import type { Action, EffectKind } from '../knowledge/actions.js';
 import type { Sample } from '../knowledge/failures.js';
 import type { ClientRetry, Failures, JobEngine, Slot } from '../knowledge/types.js';
+import type { Located } from '../program/source-module.js';
 import type { Node } from '../program/syntax/nodes.js';
 import type { Path } from './path.js';
 import type { Place, Value } from './values/types.js';
@@ -84,6 +85,8 @@ export interface Description {
   readonly deadline?: 'time' | 'signal' | undefined;
   /** A look-up that is known to tell whether the write has happened. */
   readonly isClaim?: boolean;
+  /** The tagged declaration, or the setting, that says it is safe to repeat. */
+  readonly exemption?: Located | 'setting' | undefined;
   /** Sending it again is harmless for as long as this stays the same. */
   readonly identity?: number | undefined;
   /** A failure after which its SDK sends it again. */

@@ -6,7 +6,7 @@ import type { Library, Pattern } from './types.js';
 type Lesson = Exclude<keyof RetrySafetySettings, 'keyNames' | 'singleFile' | 'debug'>;
 
 const ROWS: Readonly<Record<Lesson, (match: Pattern) => Partial<Library>>> = {
-  harmless: (match) => ({ calls: [{ match, effect: 'harmless' }] }),
+  harmless: (match) => ({ calls: [{ match, effect: 'exempt' }] }),
   reconcilers: (match) => ({ calls: [{ match, effect: 'claim' }] }),
   writes: (match) => ({ calls: [{ match, effect: 'write', key: 'by name' }] }),
   retryWrappers: (match) => ({ wrappers: [{ match, work: ['*'], workArgs: ['unknown'] }] }),

@@ -36,7 +36,7 @@ export interface CallRow extends Condition {
    * `keyed` counts as a write only when it is given a key. A `claim` succeeds for the first caller only, so its
    * result serves as a check. For `sql` and `graphql` the text decides.
    */
-  effect: 'write' | 'keyed' | 'converges' | 'read' | 'claim' | 'harmless' | 'sql' | 'graphql';
+  effect: 'write' | 'keyed' | 'converges' | 'read' | 'claim' | 'harmless' | 'exempt' | 'sql' | 'graphql';
   stake?: Stake;
   /** Without this, a second one piles up. */
   second?: Second;

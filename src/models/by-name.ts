@@ -4,6 +4,7 @@ import type { Call } from '../interpreter/values/types.js';
 import { meaningOfName, undoes, UNKNOWN_HARM, type Action, type EffectKind } from '../knowledge/actions.js';
 import { isDatabase } from '../knowledge/catalog.js';
 import { bodyOnlyAsks, KIND_OF_TEXT, readingOfGraphql } from '../knowledge/protocols.js';
+import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { boundNames, type Node } from '../program/syntax/nodes.js';
 import type { Tag } from '../program/syntax/tags.js';
@@ -32,13 +33,14 @@ export function describeCall(
   };
 }
 
-export function describeTagged(call: Call, tag: Tag, tagged: Node | undefined): Description {
-  const signature = tagged?.type === 'TSAbstractMethodDefinition' ? tagged.value : tagged;
+export function describeTagged(call: Call, tag: Tag, tagged: Located | undefined): Description {
+  const signature = tagged?.node.type === 'TSAbstractMethodDefinition' ? tagged.node.value : tagged?.node;
   const parameters =
     signature && 'params' in signature ? (signature.params as Node[]).map((each) => boundNames(each)[0] ?? '') : [];
   const action = { stake: meaningOfName(call.name).stake, second: 'piles', source: 'declared' } as const;
   if (tag === 'reconciler') return { ...describeCall(call, 'lookup', action), isClaim: true };
-  return describeCall(call, tag === 'sideEffect' ? 'write' : 'update', action, parameters);
+  if (tag === 'idempotent') return { ...describeCall(call, 'update', action), exemption: tagged };
+  return describeCall(call, 'write', action, parameters);
 }
 
 /** `names` are the callee as it is written, and as it is called where it comes from. */

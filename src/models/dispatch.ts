@@ -17,8 +17,8 @@ import { isPlatformCall } from '../knowledge/platform.js';
 import { GENERATOR_NAME, MODEL_PACKAGE } from '../knowledge/vocabulary.js';
 import { wordsOf } from '../knowledge/words.js';
 import { GLOBALS } from '../program/callees.js';
+import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import type { Node } from '../program/syntax/nodes.js';
 import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
@@ -133,7 +133,7 @@ function sendCommand(callee: Value, call: ExternalCall): Value | undefined {
   return match ? performRow(callee, sent, match, call) : resultOf(callee, call);
 }
 
-function performTag(tag: Tag, tagged: Node | undefined, call: Call): Value {
+function performTag(tag: Tag, tagged: Located | undefined, call: Call): Value {
   return perform(describeTagged({ ...call, args: freezeAll(call.run, call.args) }, tag, tagged), call, { open: true });
 }
 
@@ -146,7 +146,7 @@ function callTaught(callee: Value, call: ExternalCall): Value | undefined {
 function callDeclared(callee: Closure, call: Call): Value | undefined {
   const { module } = callee.scope.frame;
   const tag = tagOn(callee.node, module);
-  if (tag) return performTag(tag, callee.node, call);
+  if (tag) return performTag(tag, { node: callee.node, module }, call);
   return call.run.world.catalog.isTaughtName(call.name) ? callTaught(callee, externalCall(callee, call)) : undefined;
 }
 

@@ -120,6 +120,8 @@ function summaryOfRow(row: CallRow, path: string, call: CallLike): Summary {
   switch (told ?? row.effect) {
     case 'harmless':
       return NOTHING;
+    case 'exempt':
+      return summaryOfTag('idempotent', path);
     case 'read':
       return only(May.Read);
     case 'claim':
@@ -156,7 +158,7 @@ export function summaryOfName(name: string): Summary {
 
 export function summaryOfTag(tag: Tag, name: string): Summary {
   if (tag === 'sideEffect') return writeAt(name, May.Write);
-  return only(tag === 'reconciler' ? May.Read : May.Update);
+  return tag === 'reconciler' ? only(May.Read) : writeAt(name, May.Update | May.Address);
 }
 
 /** A plain function that is given its settings written out has only the tools among them. */

@@ -125,7 +125,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   }
   if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
   if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
-  if (effect.kind !== 'write' || !(isSameAction(trace.first, effect) || isRerun(trace, effect))) {
+  if ((effect.kind !== 'write' && !effect.exemption) || !(isSameAction(trace.first, effect) || isRerun(trace, effect))) {
     if (repeatsClaim(trace, effect)) return failedCall(run, conflictWith(), circumstances);
     // A transaction that fails takes back the write too.
     const isRolledBack = trace.first.transaction !== undefined && trace.first.transaction === run.transaction;

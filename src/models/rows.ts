@@ -153,7 +153,8 @@ export function describeByRow(call: ExternalCall, match: Match): Description | u
       source: isDeclared ? 'declared' : 'catalog',
     },
   } as const;
-  if (effect === 'harmless') return isDeclared ? { ...common, kind: 'update', payload: args } : undefined;
+  if (effect === 'harmless') return undefined;
+  if (effect === 'exempt') return { ...common, kind: 'update', payload: args, exemption: 'setting' };
   if (effect === 'read' || effect === 'claim')
     return { ...common, kind: 'lookup', payload: args, isClaim: effect === 'claim' };
 

@@ -1,3 +1,4 @@
+import { relative, sep } from 'node:path';
 import type { TSESTree } from '@typescript-eslint/utils';
 import { perNode, type Node } from './syntax/nodes.js';
 
@@ -8,6 +9,15 @@ export interface SourceModule {
   /** Undefined when the file cannot be parsed. */
   readonly program: TSESTree.Program | undefined;
 }
+
+/** A node, with the file that it is in. */
+export interface Located {
+  readonly module: SourceModule;
+  readonly node: Node;
+}
+
+/** A path as it is shown: from the current folder, with forward slashes. */
+export const relativePath = (cwd: string, path: string): string => relative(cwd, path).replaceAll(sep, '/');
 
 export function textOf(module: SourceModule, node: Node): string {
   return module.text.slice(node.range[0], node.range[1]);

@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { describe } from '../interpreter/language/annotations.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { opened } from '../interpreter/language/receivers.js';
@@ -11,7 +10,7 @@ import { NOTHING, union, type Summary } from '../models/abilities.js';
 import { modelOf } from '../models/index.js';
 import { Summaries } from '../models/summaries.js';
 import { Project } from '../program/project.js';
-import { lineOf, type SourceModule } from '../program/source-module.js';
+import { lineOf, relativePath, type SourceModule } from '../program/source-module.js';
 import type { CallLike } from '../program/syntax/calls.js';
 import { declarationsIn, importSourceOf } from '../program/syntax/declarations.js';
 import { dottedName, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
@@ -28,20 +27,22 @@ export class LintedFile implements World {
   readonly sites = new Sites(this);
   readonly summaries: Summaries;
   readonly model: Model;
+  /** Where the analysis stopped short, and why. */
+  readonly limits: { reason: string; node: Node | undefined }[] = [];
   readonly #answers = new Map<unknown, unknown>();
   readonly #explained = new Set<string>();
 
   constructor(
     readonly module: SourceModule,
     readonly catalog: Catalog,
-    private readonly cwd: string,
+    readonly cwd: string,
     /** What could only be a finding beyond this is not traced. */
     readonly level: Preset,
   ) {
     this.project = new Project(
       module,
       catalog.settings.singleFile ?? false,
-      (limit) => this.explain(undefined, () => `limit: ${limit}`),
+      (limit) => this.noteLimit(limit),
       [catalog, cwd],
     );
     this.inventory = new Inventory(module, catalog);
@@ -83,7 +84,7 @@ export class LintedFile implements World {
 
   /** `lib/retry.ts:11`. */
   locate(module: SourceModule, node: Node): string {
-    return `${relative(this.cwd, module.path).replaceAll('\\', '/')}:${lineOf(module, node)}`;
+    return `${relativePath(this.cwd, module.path)}:${lineOf(module, node)}`;
   }
 
   /** Runs a little code in the scope around a node, recording nothing. */
@@ -94,6 +95,12 @@ export class LintedFile implements World {
   /** What an expression stands for, as far as imports, initialisers and type annotations tell. */
   resolve(node: Node, module = this.module): Value | undefined {
     return this.peek(node, (scope) => resolveIn(node, scope), module);
+  }
+
+  noteLimit(reason: string, node?: Node): void {
+    if (this.limits.some((each) => each.reason === reason && each.node === node)) return;
+    this.limits.push({ reason, node });
+    this.explain(node, () => `limit: ${reason}`);
   }
 
   /** Prints a line of the debug output. */

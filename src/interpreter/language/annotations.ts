@@ -2,6 +2,7 @@ import type { TSESTree } from '@typescript-eslint/utils';
 import { GLOBALS, TRANSPARENT_TYPES } from '../../program/callees.js';
 import type { TypeNode } from '../../program/syntax/declarations.js';
 import { lastName, staticName, type ClassNode, type Node } from '../../program/syntax/nodes.js';
+import type { Located } from '../../program/source-module.js';
 import { tagOn, type Tag } from '../../program/syntax/tags.js';
 import { Run, Topic } from '../run.js';
 import { isCallable, oneOf } from '../values/choices.js';
@@ -24,7 +25,7 @@ interface Meaning {
   owners?: Owner[];
   tag?: Tag | undefined;
   /** The declaration that has the tag. */
-  tagged?: Node;
+  tagged?: Located;
 }
 
 interface Owner {
@@ -80,7 +81,7 @@ function implementationsOf({ id }: TypeNode | ClassNode, method: string, scope: 
 function meaningOfSignature(node: Node, scope: Scope, owners: readonly Owner[]): Meaning {
   const tag = tagOn(node, scope.frame.module);
   const name = 'key' in node ? staticName(node.key, 'computed' in node && node.computed) : undefined;
-  if (tag || name === undefined) return { tag, tagged: node };
+  if (tag || name === undefined) return { tag, tagged: { node, module: scope.frame.module } };
   for (const owner of owners) {
     const value = implementationsOf(owner.node, name, owner.scope);
     if (value) return { value };
@@ -149,7 +150,7 @@ function meaningOfMember(value: Unknown, run: Run): Meaning {
   const { value: known, members, owners = [] } = describe(owner, run);
   const member = members?.find(({ node }) => 'key' in node && staticName(node.key, node.computed) === value.member);
   const tag = member && tagOn(member.node, member.scope.frame.module);
-  if (tag) return { tag, tagged: member.node };
+  if (tag) return { tag, tagged: { node: member.node, module: member.scope.frame.module } };
   if (known) return { value: getMember(run, known, value.member) };
   if (!member) return {};
   const type = typeOf(member.node, member.scope);
