@@ -82,18 +82,31 @@ function grouped(rows, labelOf, lineOf) {
 
 const withConditions = (rows) => grouped(rows, describeCondition, (condition, names) => names + condition);
 
-function describeOneAttempt({ count }) {
-  const values = count?.once.map((value) => (value === undefined ? 'unset' : code(value))).join(' or ');
-  return count ? [`${properties(count.at) || 'the count'} is ${values}`] : [];
+function describeOneAttempt({ count, producerOption }) {
+  const values = ({ once }) => once.map((value) => (value === undefined ? 'unset' : code(value))).join(' or ');
+  if (producerOption) return [`${code(producerOption.name)} is ${values(producerOption)}`];
+  return count ? [`${properties(count.at) || 'the count'} is ${values(count)}`] : [];
 }
 
 /** The option that holds a function, or else the call that is given it. */
 const holderOf = (slot) => properties([slot]) || (slot.includes(':') ? calls([slot.split(':')[0]]) : 'its argument');
 
-function describeStops({ stopClasses = [], stopFlag, callbacks = [], allowList, optIn, needs, workArgs = [] }) {
+function describeStops({
+  stopClasses = [],
+  stopFlag,
+  stopOption,
+  errorHook,
+  callbacks = [],
+  allowList,
+  optIn,
+  needs,
+  workArgs = [],
+}) {
   return [
     calls(stopClasses),
     stopFlag && `an error with ${code(stopFlag)} set`,
+    stopOption && `${calls([stopOption.match])} with ${properties([stopOption.at])}`,
+    errorHook && `${code(errorHook.stopField)} from ${properties([errorHook.at])}`,
     workArgs.includes('exit') && 'calling its `exit` argument',
     optIn && !needs && 'not asking for a retry',
     ...callbacks.map(({ at, awaited, stopsOn }) =>
@@ -105,7 +118,10 @@ function describeStops({ stopClasses = [], stopFlag, callbacks = [], allowList, 
 
 const describeSubclass = (form) => (form ? [`${code(form.method)} of a subclass of ${calls([form.match])}`] : []);
 
-function describeHandlers({ handlers, subclasses, types, decorators, directive, exportsOfImporter }, packages) {
+function describeHandlers(
+  { handlers, subclasses, types, decorators, directive, exportsOfImporter, batchField, signature = {}, resends },
+  packages,
+) {
   return [
     callsOf(handlers),
     ...describeSubclass(subclasses),
@@ -113,6 +129,10 @@ function describeHandlers({ handlers, subclasses, types, decorators, directive, 
     decorators && `methods decorated with ${calls([decorators])}`,
     directive && `functions that open with ${code(`"${directive}"`)}`,
     exportsOfImporter && `the exported functions of a file that imports ${codes(packages)}`,
+    batchField && `functions that read ${code(batchField)} of their event`,
+    signature.checks && `functions that call ${calls([signature.checks])}`,
+    signature.header && `functions that read the header ${code(signature.header)}`,
+    resends === 'seldom' && '(`strict` only)',
   ].filter(Boolean);
 }
 

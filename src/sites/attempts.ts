@@ -5,6 +5,7 @@ import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn, declared, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosing } from '../program/syntax/functions.js';
 import {
+  contains,
   isClass,
   isFunction,
   lastName,
@@ -68,6 +69,12 @@ const importsOf = ({ program }: SourceModule): string[] => [
   ...new Set([...declarationsIn(program!).keys()].flatMap((name) => importSourceOf(name, program!) ?? [])),
 ];
 
+/** `add(name, data, options)`, where Bull lets the name be left out. */
+function isJobData({ callee, arguments: args }: CallNode, node: Node): boolean {
+  const data = args[args.length > 2 || args[0]?.type === 'Literal' ? 1 : 0];
+  return lastName(callee) === 'add' && data !== undefined && contains(data, node);
+}
+
 function settingsIn(file: LintedFile, module: SourceModule, { name, once, near }: ProducerOption): Setting[] {
   const settings: Setting[] = [];
   const importsEngine = importsOf(module).some((source) =>
@@ -78,6 +85,7 @@ function settingsIn(file: LintedFile, module: SourceModule, { name, once, near }
     const around = ancestorsOf(node).toReversed();
     const holders = around.slice(0, around.findIndex((each) => isCall(each) || isFunction(each) || !each.parent) + 1);
     const call = holders.find(isCall);
+    if (call && isJobData(call, node)) return true;
     const names = [...[...holders, ...node.parent.properties].map(keyOf), call ? lastName(call.callee) : ''];
     const isConstant = importsEngine && holders.some(({ type }) => type === 'VariableDeclarator');
     if (!isConstant && !names.some((each) => near.includes(each))) return true;

@@ -29,7 +29,13 @@ const ENGINES = {
     freshKeys: ['attempt'],
     stop: `new NonRetriableError('Unconfirmed', { cause })`,
     producers: [`inngest.send({ name: 'order', id: KEY })`, `inngest.send([{ name: 'order', id: KEY }])`],
-    cases: { 'no retries': [`inngest.createFunction({ id: 'pay', retries: 0 }, async () => { ${write(UUID)} })`] },
+    cases: {
+      'no retries': [`inngest.createFunction({ id: 'pay', retries: 0 }, async () => { ${write(UUID)} })`],
+      'the imported step': [
+        `import { step } from 'inngest'; export const pay = () => step.run('pay', () => ${charge(UUID)});`,
+        FRESH,
+      ],
+    },
   },
   'Trigger.dev': {
     imports: `import { task, schemaTask, toolTask, schedules, tasks, retry, idempotencyKeys, AbortTaskRunError } from '@trigger.dev/sdk/v3';`,
@@ -46,10 +52,18 @@ const ENGINES = {
     stop: `new AbortTaskRunError('The outcome is unknown')`,
     producers: [
       `tasks.trigger('ship', { order }, { idempotencyKey: KEY })`,
+      'task(ship).batchTrigger([{ payload: order, options: { idempotencyKey: KEY } }])',
       'task(ship).triggerAndWait({ order }, { idempotencyKey: KEY })',
     ],
     cases: {
       'one attempt': [`task({ retry: { maxAttempts: 1 }, run: async () => { ${write(UUID)} } })`],
+      'a hook that skips the retries': [
+        `task({ catchError: () => ({ skipRetrying: true }), run: async () => { ${write(UUID)} } })`,
+      ],
+      'a hook that skips them after a 400 only': [
+        `task({ catchError: ({ error }) => ({ skipRetrying: error.statusCode === 400 }), run: async () => { ${write(UUID)} } })`,
+        FRESH,
+      ],
       'a constant key, which is scoped to the run': [
         `task({ run: async (order) => { await tasks.trigger('ship', { order }, { idempotencyKey: 'ship' }); } })`,
       ],
@@ -85,30 +99,54 @@ const ENGINES = {
     ],
     advice: 'in the workflow and pass it to the activity, or build it from the run id and `activityId`',
     cures: ['key', 'activityInfo().workflowExecution.runId + activityInfo().activityId'],
-    freshKeys: ['uuid4()', 'activityInfo().attempt', 'Context.current().info.taskToken'],
+    freshKeys: [
+      'uuid4()',
+      'activityInfo().attempt',
+      'Context.current().info.taskToken',
+      'activityInfo().base64TaskToken',
+    ],
     stop: `ApplicationFailure.nonRetryable('The outcome is unknown')`,
     producers: ['new Client().workflow.start(ship, { args: [order], workflowId: KEY })'],
-    cases: { 'a key made in the workflow': ['export async function order(id) { await activities.pay(id, uuid4()); }'] },
+    cases: {
+      'a key made in the workflow': ['export async function order(id) { await activities.pay(id, uuid4()); }'],
+      ...Object.fromEntries(
+        [[true], [false, FRESH]].map(([flag, ...rules]) => [
+          `a failure with \`nonRetryable: ${flag}\``,
+          [
+            `Worker.create({ activities: { async pay() { ${givingUp(`ApplicationFailure.create({ cause, nonRetryable: ${flag} })`)} } } })`,
+            ...rules,
+          ],
+        ]),
+      ),
+    },
   },
   BullMQ: {
-    imports: `import { Worker, Queue, FlowProducer, UnrecoverableError } from 'bullmq';`,
+    imports: `import { Worker, Queue, FlowProducer, UnrecoverableError, type Job } from 'bullmq';
+      new Queue('pay', { defaultJobOptions: { attempts: 3 } });`,
     forms: [
       `new Worker('pay', async (job) => { BODY }, { connection })`,
       `import { WorkerHost } from '@nestjs/bullmq'; class Payer extends WorkerHost { async process(job) { BODY } }`,
+      'export async function payForOrder(job: Job) { BODY }',
     ],
-    advice: 'from `job.id`, or have the producer put one in the payload',
+    advice: 'from `job.id` and a prefix, as in `mail-${job.id}`',
     cures: ['job.id', 'job.data.key'],
-    freshKeys: ['job.id + job.attemptsMade', 'job.processedOn'],
+    freshKeys: ['job.id + job.attemptsMade', 'job.processedOn', 'job.token'],
     stop: `new UnrecoverableError('The outcome is unknown')`,
     producers: [
       `new Queue('ship').add('ship', { order }, { jobId: KEY })`,
       `new Queue('ship').add('ship', { order }, { deduplication: { id: KEY } })`,
       `new FlowProducer().add({ name: 'ship', opts: { jobId: KEY } })`,
+      `new Queue('ship').addBulk([{ name: 'ship', data: order, opts: { jobId: KEY } }])`,
     ],
+    cases: { 'a repeatable job': [retried(`new Queue('ship').add('ship', order, { repeat, jobId: undefined })`)] },
   },
   Bull: {
-    imports: `import Queue from 'bull'; const queue = new Queue('pay');`,
-    forms: ['queue.process(async (job) => { BODY })', `queue.process('pay', 5, async (job) => { BODY })`],
+    imports: `import Queue from 'bull'; const queue = new Queue('pay', { defaultJobOptions: { attempts: 3 } });`,
+    forms: [
+      'queue.process(async (job) => { BODY })',
+      `queue.process('pay', 5, async (job) => { BODY })`,
+      `import { Process, Processor } from '@nestjs/bull'; @Processor('pay') class Payer { @Process() async pay(job) { BODY } }`,
+    ],
     advice: 'from `job.id`',
     cures: ['job.id', 'job.data.key'],
     freshKeys: ['job.id + job.attemptsMade'],
@@ -240,6 +278,7 @@ const ENGINES = {
     imports: `import type { SQSEvent, SQSHandler } from 'aws-lambda';`,
     forms: [
       'export const handler: SQSHandler = async (event, context) => { for (const record of event.Records) { BODY } }',
+      'exports.handler = async ({ Records }) => { for (const record of Records) { BODY } }',
       'export async function handler(event: SQSEvent) { for (const record of event.Records) { BODY } }',
     ],
     advice: 'from `record.messageId`',
@@ -255,6 +294,71 @@ const ENGINES = {
     advice: 'from `message.MessageId`',
     cures: ['message.MessageId'],
     freshKeys: ['message.ReceiptHandle'],
+  },
+  'Cloud Functions for Firebase': {
+    imports: `
+      import { onDocumentCreated } from 'firebase-functions/v2/firestore';
+      import { onTaskDispatched } from 'firebase-functions/v2/tasks';`,
+    forms: [
+      'onTaskDispatched(async (event) => { BODY })',
+      `onDocumentCreated({ document: 'orders/{id}', retry: true }, async (event) => { BODY })`,
+    ],
+    advice: 'from the `id` of the event or the task',
+    cures: ['event.id'],
+    freshKeys: ['event.id + event.retryCount'],
+    cases: {
+      'an event without `retry`': [`onDocumentCreated('orders/{id}', async () => { ${write(UUID)} })`],
+      'a task with one attempt': [
+        `onTaskDispatched({ retryConfig: { maxAttempts: 1 } }, async () => { ${write(UUID)} })`,
+      ],
+    },
+  },
+  RabbitMQ: {
+    imports: `import amqp from 'amqplib'; const channel = await (await amqp.connect(url)).createChannel();`,
+    forms: [`channel.consume('pay', async (message) => { BODY })`],
+    advice: 'from `message.properties.messageId`',
+    cures: ['message.properties.messageId'],
+    freshKeys: ['message.fields.deliveryTag'],
+    cases: {
+      'no acknowledgements': [`channel.consume('pay', async () => { ${write(UUID)} }, { noAck: true })`],
+      ...Object.fromEntries(
+        [
+          ['nack(message)', FRESH],
+          ['reject(message)', FRESH],
+          ['nack(message, false, false)'],
+          ['reject(message, false)'],
+        ].map(([answer, ...rules]) => [
+          `a failure that is answered with ${answer}`,
+          [
+            `channel.consume('pay', async (message) => { try { ${write(UUID)} } catch { channel.${answer}; } })`,
+            ...rules,
+          ],
+        ]),
+      ),
+    },
+  },
+  'Vercel Queues': {
+    imports: `import { handleCallback, send } from '@vercel/queue';`,
+    forms: ['export const POST = handleCallback(async (message, metadata) => { BODY })'],
+    advice: 'from `metadata.messageId`',
+    cures: ['metadata.messageId'],
+    freshKeys: ['metadata.messageId + metadata.deliveryCount'],
+    producers: [`send('ship', { order }, { idempotencyKey: KEY })`],
+  },
+  Hatchet: {
+    imports: `import { HatchetClient, NonRetryableError } from '@hatchet-dev/typescript-sdk'; const hatchet = HatchetClient.init();`,
+    forms: [`hatchet.task({ name: 'pay', retries: 2, fn: async (input, ctx) => { BODY } })`],
+    advice: 'from `ctx.workflowRunId()`',
+    cures: ['ctx.workflowRunId()'],
+    freshKeys: ['ctx.workflowRunId() + ctx.retryCount()'],
+    stop: `new NonRetryableError('The outcome is unknown')`,
+    cases: { 'no `retries`': [`hatchet.task({ name: 'pay', fn: async () => { ${write(UUID)} } })`] },
+  },
+  KafkaJS: {
+    imports: `import { Kafka } from 'kafkajs'; const consumer = new Kafka({ brokers }).consumer({ groupId: 'shop' });`,
+    forms: ['consumer.run({ eachMessage: async ({ topic, partition, message }) => { BODY } })'],
+    advice: 'from the topic, the partition and `message.offset`',
+    cures: ['`${topic}:${partition}:${message.offset}`'],
   },
 };
 
@@ -292,10 +396,8 @@ describe.each(Object.entries(ENGINES))('%s', (name, engine) => {
     expect(reported(jobWithKey(key))).toEqual([FRESH]);
   });
 
-  it('reports a write with no key in strict only', () => {
-    const code = job(attempt('await stripe.charges.create({ amount: 100 });'));
-    expect(reported(code)).toEqual([]);
-    expect(reported(code, strict)).toEqual([UNCHECKED]);
+  it('reports a charge with no key', () => {
+    expect(reported(job(attempt('await stripe.charges.create({ amount: 100 });')))).toEqual([UNCHECKED]);
   });
 
   if (step) {

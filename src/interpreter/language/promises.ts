@@ -1,3 +1,4 @@
+import { isLogLine } from '../../knowledge/actions.js';
 import { Run } from '../run.js';
 import { isCallable, isLaterStep, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import {
@@ -105,6 +106,7 @@ function handle(run: Run, handler: Value | undefined, error: Value, place: Place
   demandIdentity(run, handler);
   if (handler.kind === 'closure') run.note('caught', place, 'callback', () => [error, handler]);
   // A handler that cannot be read may well throw again.
+  if (handler.kind === 'unknown' && isLogLine(handler.access?.path ?? '')) return UNDEFINED;
   return isCallable(handler) ? callValue(run, handler, [error], place) : run.leave('throw', derive('handled', [error]));
 }
 

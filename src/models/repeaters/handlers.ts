@@ -138,7 +138,7 @@ function stepAnsweredWithError({ trace }: Run): Unknown | undefined {
 export function runRequest(run: Run, { body, self, place }: Handler, { name, jobs: engine }: Library): void {
   const { sample, variant } = run.scenario;
   const args = parametersOf(body.node).map((parameter) => unknownArgument(parameter, body.scope));
-  for (let pass = 1; pass === 1 || (pass === 2 && run.watching && sample); pass++) {
+  for (let pass = 1; pass === 1 || (pass === 2 && run.watching && sample && variant !== 'once'); pass++) {
     const mark = run.exits.length;
     run.repeating({ kind: 'job', place, name, pass, engine }, () =>
       awaitValue(run, callValue(run, body, args, place, self)),
