@@ -120,7 +120,10 @@ export class Project {
   modulesMentioning(word: string, near: readonly SourceModule[], limit: number): SourceModule[] | undefined {
     const packages = new Set(near.flatMap((each) => this.#packageOf(each) ?? []));
     const files = [...packages].flatMap((each) => this.#filesMentioning(each, word));
-    if (files.length > limit) return void this.onLimit(`more than ${limit} files mention ${word}, and none is read`);
+    if (files.length > limit) {
+      this.onLimit(`more than ${limit} files mention ${word}, and none is read`);
+      return undefined;
+    }
     const modules = [this.linted, ...files.flatMap(({ path }) => this.#load(path) ?? [])];
     return [...new Set(modules)].filter(({ text, program }) => program && text.includes(word));
   }

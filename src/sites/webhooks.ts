@@ -46,7 +46,10 @@ const mayBeCheck = (node: Node): node is CallNode =>
 /** The calls and the header reads in a function's own statements that may check a signature, the calls first. */
 const marksIn = perNode((fn: FunctionNode): Node[] => {
   const marks: Node[] = [];
-  walkOwn(fn, (node) => void (mayBeCheck(node) ? marks.unshift(node) : isHeaderRead(node) && marks.push(node)));
+  walkOwn(fn, (node) => {
+    if (mayBeCheck(node)) marks.unshift(node);
+    else if (isHeaderRead(node)) marks.push(node);
+  });
   return marks;
 });
 
