@@ -1,6 +1,6 @@
 // Installs the package in new projects outside the checkout, and uses it as the README and docs/adopting.md say.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, beforeEach, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
@@ -39,6 +39,28 @@ function itLintsWith(project, configs) {
   }
 }
 
+function itAudits(project) {
+  it('audits with no ESLint config', () => {
+    rmSync(join(project.path, 'eslint.config.js'), { force: true });
+    assert.equal(project.run('npx --no-install retry-safety --version').trim(), manifest.version);
+    const { writes } = JSON.parse(project.run('npx --no-install retry-safety audit --format json'));
+    assert.deepEqual(
+      writes.map(({ file, line, protection }) => `${file}:${line} ${protection}`),
+      ['src/billing.ts:5 none', 'src/tickets.js:4 none'],
+    );
+    assert.match(project.run('npx --no-install retry-safety audit src'), /2 writes can repeat/);
+  });
+
+  it('ends the audit quietly when its reader has gone', () => {
+    assert.equal(project.run('( (npx --no-install retry-safety audit 2>&3; echo $? >&3) | true) 3>&1'), '0\n');
+  });
+
+  it("audits with the ESLint config's ignores", () => {
+    project.write('eslint.config.js', "export default [{ ignores: ['src/tickets.js'] }];");
+    assert.match(project.run('npx --no-install retry-safety audit src'), /1 write can repeat/);
+  });
+}
+
 function itTypeChecks(project) {
   // Without `skipLibCheck`, a shipped declaration that does not resolve is an error.
   it('type-checks in defineConfig', () => {
@@ -64,6 +86,7 @@ describe('ESLint 10', () => {
   const project = projectWith(tarball, locked('eslint'), ...TYPESCRIPT_TOOLS);
   itLintsWith(project, ALL_CONFIGS);
   itTypeChecks(project);
+  itAudits(project);
 
   it('links each rule to a page that ships in the package', () => {
     const links = JSON.parse(project.run('node docs-links.mjs'));
@@ -119,7 +142,9 @@ describe('ESLint 9', () => {
 });
 
 describe(`ESLint ${OLDEST_ESLINT}, the oldest in the peer range`, () => {
-  itLintsWith(projectWith(tarball, `eslint@${OLDEST_ESLINT}`, ...TYPESCRIPT_TOOLS), PLAIN_CONFIGS);
+  const project = projectWith(tarball, `eslint@${OLDEST_ESLINT}`, ...TYPESCRIPT_TOOLS);
+  itLintsWith(project, PLAIN_CONFIGS);
+  itAudits(project);
 });
 
 describe('oxlint', () => {
@@ -139,6 +164,7 @@ describe('oxlint', () => {
 
 describe('a JavaScript project, from a git URL', () => {
   const project = projectWith(gitUrl(), locked('eslint'));
+  itAudits(project);
 
   it('gets the files of the tarball', () => {
     project.run(`tar -xzf "${tarball}" && diff -r --exclude node_modules package ${INSTALLED}`);

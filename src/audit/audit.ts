@@ -14,28 +14,32 @@ interface Result {
 }
 
 function auditFile(source: Source | Unread, cwd: string): Result {
-  const gap = (reason: string, line: number | null = null): Gap => ({
+  const gap = (kind: Gap['kind'], reason: string, line: number | null = null): Gap => ({
+    kind,
     file: relativePath(cwd, source.path),
     line,
     reason: reason.replaceAll(cwd + sep, ''),
   });
-  if ('reason' in source) return { gaps: [gap(source.reason)] };
+  if ('reason' in source) return { gaps: [gap('file', source.reason)] };
   const parsed = parseModule(source.path);
-  if ('reason' in parsed) return { gaps: [gap(parsed.reason)] };
+  if ('reason' in parsed) return { gaps: [gap('file', parsed.reason)] };
   try {
     const file = new LintedFile(parsed.module, source.catalog, cwd, 'none');
     const rows = rowsOf(file);
-    return { rows, gaps: file.limits.map(({ reason, node }) => gap(reason, node && lineOf(file.module, node))) };
+    const gaps = file.limits.map(({ reason, node }) =>
+      node ? gap('wrapper', reason, lineOf(file.module, node)) : gap('limit', reason),
+    );
+    return { rows, gaps };
   } catch (error) {
     // One file must not cost the list of all the others.
-    return { gaps: [gap(`met a fault in the plugin: ${String(error)}`)] };
+    return { gaps: [gap('file', `met a fault in the plugin: ${String(error)}`)] };
   }
 }
 
 /** By code unit, so that the order is the same in every locale. */
 const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
-const byPlace = (a: Gap, b: Gap): number => byText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0);
+const byPlace = (a: Gap | Row, b: Gap | Row): number => byText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0);
 
 const byUrgency = (a: Row, b: Row): number =>
   PROTECTIONS.indexOf(a.protection) - PROTECTIONS.indexOf(b.protection) ||

@@ -1,13 +1,15 @@
 import { styleText } from 'node:util';
 import pluralize from 'pluralize';
-import { PROTECTIONS, type Gap, type Protection, type Report, type Row } from './report.js';
+import type { Gap, Protection, Report, Row, RuleFinding } from './report.js';
 
 /** In the words of a report, source text stands between backticks. */
 
 type Style = Parameters<typeof styleText>[0];
 
 const HEADINGS = ['Protection', 'Stake', 'Write', 'Repeated by', 'Place'];
+const PRESETS = ['recommended', 'strict', null] as const;
 const MAX_CELL = 44;
+const MAX_LIMITS = 10;
 
 /** Control characters in a path or in source text would steer the terminal. */
 const printable = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, '\uFFFD');
@@ -21,25 +23,57 @@ function explanationOf(row: Row): string {
   const { reason, evidence, findings } = row;
   const elsewhere = evidence?.file === row.file ? `line ${evidence.line}` : evidence && `\`${placeOf(evidence)}\``;
   const where = evidence && placeOf(evidence) !== placeOf(row) ? ` (${elsewhere})` : '';
-  const reports = findings.map(({ rule, preset, reason }) => {
-    if (preset === 'recommended') return `${preset}: ${rule}`;
-    return preset ? `${preset}: ${rule}, as ${reason}` : `in no preset, as ${reason}`;
+  // The reason for `strict` is what leaves a protection unknown.
+  const named = ({ rule, preset, reason }: RuleFinding): string =>
+    preset && row.protection !== 'unknown' ? rule : `${rule}, as ${reason}`;
+  const reports = PRESETS.flatMap((preset) => {
+    const rules = new Set(findings.filter((each) => each.preset === preset).map(named));
+    return rules.size > 0 ? `${preset ?? 'neither preset'}: ${[...rules].join(', ')}` : [];
   });
-  return [reason + where, ...new Set(reports)].join('; ');
+  return [reason + where, ...reports].join('; ');
 }
 
-function totalsOf({ totals }: Report): string {
+function totalsOf({ totals, writes }: Report): string {
   const files = pluralize('file', totals.files, true);
   if (totals.writes === 0) return `Read ${files}, and found no write that can repeat.`;
-  const counts = PROTECTIONS.filter((kind) => totals[kind] > 0).map((kind) => `${totals[kind]} ${kind}`);
-  return `Read ${files}. ${pluralize('write', totals.writes, true)} can repeat. Protection: ${counts.join(', ')}.`;
+  const { none, unknown } = totals;
+  const counts = [`${none} unprotected`, `${unknown} unknown`, `${totals.writes - none - unknown} protected`];
+  const [recommended, strict] = PRESETS.map(
+    (preset) => writes.filter(({ findings }) => findings[0]?.preset === preset).length,
+  );
+  return [
+    `Read ${files}. ${pluralize('write', totals.writes, true)} can repeat: ${counts.join(', ')}.`,
+    `Reported by recommended: ${recommended!}; only by strict: ${strict!}.`,
+  ].join('\n');
+}
+
+/** A place and a reason for each gap, with those of one reason together. One missing folder can cause many limits. */
+function gapsOf({ notAnalysed }: Report): { gaps: [string, string][]; leftOut: string[] } {
+  const [files, wrappers, limits] = (['file', 'wrapper', 'limit'] as const).map((kind) => {
+    const byReason = new Map<string, { first: Gap; others: number }>();
+    for (const gap of notAnalysed.filter((each) => each.kind === kind)) {
+      const known = byReason.get(gap.reason);
+      if (known) known.others++;
+      else byReason.set(gap.reason, { first: gap, others: 0 });
+    }
+    return Array.from(byReason, ([reason, { first, others }]): [string, string] => [
+      placeOf(first),
+      others > 0 ? `${reason} (and ${pluralize('more place', others, true)})` : reason,
+    ]);
+  });
+  const rest = limits!.length - MAX_LIMITS;
+  return {
+    gaps: [...files!, ...wrappers!, ...limits!.slice(0, MAX_LIMITS)],
+    leftOut: rest > 0 ? ['', `The JSON format lists ${rest} more.`] : [],
+  };
 }
 
 const colourOf = (protection: Protection): Style =>
   protection === 'none' ? 'red' : protection === 'unknown' ? 'yellow' : 'green';
 
 function table(report: Report, hasColours: boolean): string {
-  const { writes, notAnalysed } = report;
+  const { writes } = report;
+  const { gaps, leftOut } = gapsOf(report);
   const paint = (style: Style, text: string): string =>
     hasColours ? styleText(style, text, { validateStream: false }) : text;
   const plain = (words: string): string => printable(words.replaceAll('`', ''));
@@ -62,11 +96,11 @@ function table(report: Report, hasColours: boolean): string {
       ' '.repeat(widths[0]!) + paint('dim', plain(explanationOf(row))),
     ];
   });
-  const gaps = notAnalysed.map((gap) => `  ${printable(placeOf(gap))}  ${plain(gap.reason)}`);
+  const unread = gaps.map(([place, reason]) => `  ${printable(place)}  ${plain(reason)}`);
   return [
     ...(writes.length > 0 ? [paint('bold', padded(HEADINGS).join('')), ...lines, ''] : []),
     totalsOf(report),
-    ...(gaps.length > 0 ? ['', paint('bold', 'Not analysed'), ...gaps] : []),
+    ...(gaps.length > 0 ? ['', paint('bold', 'Not analysed'), ...unread, ...leftOut] : []),
   ].join('\n');
 }
 
@@ -87,7 +121,8 @@ function prose(words: string): string {
 }
 
 function markdown(report: Report): string {
-  const { writes, notAnalysed } = report;
+  const { writes } = report;
+  const { gaps, leftOut } = gapsOf(report);
   const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
   const headings = [...HEADINGS, 'Why'];
   const lines = writes.map((row) =>
@@ -100,7 +135,7 @@ function markdown(report: Report): string {
       prose(explanationOf(row)),
     ]),
   );
-  const gaps = notAnalysed.map((gap) => line([code(placeOf(gap)), prose(gap.reason)]));
+  const unread = gaps.map(([place, reason]) => line([code(place), prose(reason)]));
   const tableOf = (names: readonly string[], rows: readonly string[]): string[] => [
     line(names),
     line(names.map(() => '---')),
@@ -111,7 +146,7 @@ function markdown(report: Report): string {
     '',
     ...(writes.length > 0 ? [...tableOf(headings, lines), ''] : []),
     totalsOf(report),
-    ...(gaps.length > 0 ? ['', '### Not analysed', '', ...tableOf(['Place', 'Why'], gaps)] : []),
+    ...(gaps.length > 0 ? ['', '### Not analysed', '', ...tableOf(['Place', 'Why'], unread), ...leftOut] : []),
   ].join('\n');
 }
 

@@ -42,6 +42,8 @@ export interface Row extends Position {
 }
 
 export interface Gap {
+  /** A whole file, a wrapper that is handed a write, or a limit or an import at which the analysis of a file stopped. */
+  readonly kind: 'file' | 'wrapper' | 'limit';
   readonly file: string;
   readonly line: number | null;
   readonly reason: string;

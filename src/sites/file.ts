@@ -27,7 +27,7 @@ export class LintedFile implements World {
   readonly sites = new Sites(this);
   readonly summaries: Summaries;
   readonly model: Model;
-  /** Where the analysis stopped short, and why. */
+  /** Why the analysis stopped short. A wrapper that cannot be read has its call. */
   readonly limits: { reason: string; node: Node | undefined }[] = [];
   readonly #answers = new Map<unknown, unknown>();
   readonly #explained = new Set<string>();
