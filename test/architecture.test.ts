@@ -16,9 +16,6 @@ const LAYERS = [
   ['src/program'],
 ];
 
-/** The folders that still import upward. The list only shrinks. */
-const NOT_YET_CLEAN = ['src/sites', 'src/interpreter'];
-
 const ROOT = join(import.meta.dirname, '..');
 
 /** The plugin's entry points, outside these folders, stand with the rules at the top. */
@@ -37,9 +34,7 @@ function importsOf(path) {
 }
 
 describe('imports point down the layers', () => {
-  const folders = LAYERS.slice(1).flat();
-
-  it.each(folders.filter((folder) => !NOT_YET_CLEAN.includes(folder)))('%s', (folder) => {
+  it.each(LAYERS.slice(1).flat())('%s', (folder) => {
     const files = globSync(`${folder}/**/*.ts`, { cwd: ROOT });
     const upward = files.flatMap((file) =>
       importsOf(file)

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, it } from 'vitest';
 
-// The demo loads the build, which `npm ci` makes.
 describe('the demo', () => {
   let output;
   beforeAll(async () => {

@@ -49,7 +49,7 @@ export class Folder {
 
 export function packTarball() {
   const folder = Folder.create();
-  const output = new Folder(checkout).run(`npm pack --pack-destination "${folder.path}"`);
+  const output = new Folder(checkout).run(`npm pack --ignore-scripts --pack-destination "${folder.path}"`);
   return join(folder.path, output.trim().split('\n').at(-1));
 }
 
