@@ -3,6 +3,8 @@ import { RuleTester as JavaScriptTester } from 'eslint';
 import { afterAll, describe, expect, it } from 'vitest';
 import { rules } from '../../rules/index.js';
 import { reported } from '../support/lint.js';
+import { verdictOn } from '../support/verdict.js';
+import { REFACTORINGS } from '../variants/refactorings.js';
 
 Object.assign(TypeScriptTester, { afterAll, describe, it });
 Object.assign(JavaScriptTester, { describe, it });
@@ -82,6 +84,16 @@ export function testRule(rule, { usual, preset = 'recommended', valid, invalid, 
       expect(cures).not.toEqual([]);
       for (const cured of cures.map((edits) => edited(code, edits)))
         expect(reported(cured, options), cured).toEqual(remains);
+    });
+  });
+
+  describe('no verdict changes under a refactoring', () => {
+    it.each([...named(valid), ...faults])('$name', ({ code }) => {
+      const verdict = verdictOn({ 'code.ts': unmarked(code) });
+      for (const [name, refactor] of Object.entries(REFACTORINGS)) {
+        const files = refactor(unmarked(code));
+        if (files) expect.soft(verdictOn(files), [name, ...Object.values(files)].join('\n---\n')).toEqual(verdict);
+      }
     });
   });
 }
