@@ -75,6 +75,21 @@ describe('a setting', () => {
     expect(reported(code, { settings: { harmless: [{ package: 'stripe', export: 'customers.create' }] } })).toEqual([]);
   });
 
+  it.each(['harmless', 'writes', 'reconcilers'])(
+    'of %s about one method changes nothing about the others',
+    async (setting) => {
+      const files = {
+        'tsconfig.json': JSON.stringify({ compilerOptions: { paths: { '@shop/kit': ['./kit.ts'] } } }),
+        'kit.ts': `export class Kit { peek(order) {} forward(order) { return ${post()}; } }`,
+        'run.ts': `import { Kit } from '@shop/kit'; ${retried('await new Kit().forward(order);')}`,
+      };
+      const reportsTeaching = (lesson, name) =>
+        project(files, { settings: { [lesson]: [{ package: '@shop/kit', export: name }] } }).reports();
+      expect(await reportsTeaching(setting, 'Kit.peek')).toEqual([`run.ts:3 ${UNCHECKED}`]);
+      expect(await reportsTeaching('harmless', 'Kit.forward')).toEqual([]);
+    },
+  );
+
   it('lets a taught write carry a key', () => {
     const options = { settings: { writes: ['settle'] } };
     expect(reported(retried('await settle(order, { idempotencyKey: order.id });'), options)).toEqual([]);
@@ -170,10 +185,10 @@ describe('debug', () => {
       `if (await findTicket(order)) return; await ${post()};`,
       'cleared: the look-up `findTicket` can stop the repeat',
     ],
-    ['a fault', `await ${keyed('Date.now()')};`, 'fresh key'],
+    ['a fault', `await ${keyed('Date.now()')};`, 'fresh key (recommended: the code shows that a repeat matters)'],
   ])('names the write, its repeater and the verdict on %s', (_, statements, verdict) => {
     expect(printed(retried(statements))).toEqual([
-      `retry-safety: code.ts:3 write \`POST /tickets\` (evidence: request), repeated by \`pRetry\`: ${verdict}\n`,
+      `retry-safety: code.ts:3 write \`POST /tickets\` (source: protocol), repeated by \`pRetry\`: ${verdict}\n`,
     ]);
   });
 

@@ -51,9 +51,18 @@ export function nounOf(words: readonly string[]): Noun | undefined {
 export const meaningfulWords = (words: readonly string[]): string[] =>
   words.map(singular).filter((word) => NOUNS.get(word) !== 'filler');
 
+/** A verb may be spelled as two words: `signIn`, `roll_back`. */
+function withVerbsJoined(words: readonly string[]): string[] {
+  const joins = (i: number): boolean => i >= 0 && i + 1 < words.length && VERBS.has(words[i]! + words[i + 1]!);
+  return words.flatMap((word, i) => (joins(i) ? word + words[i + 1]! : joins(i - 1) ? [] : word));
+}
+
 /** `sendInvoice`, `slack_post_message` and `issueCreate`. */
 export const phraseOf = perText((name): Phrase => {
-  const all = wordsOf(name).filter((word) => NOUNS.get(word) !== 'filler');
+  const spelled = withVerbsJoined(wordsOf(name)).filter((word) => NOUNS.get(word) !== 'filler');
+  // Of several things that a name does, the one that makes something counts: `signAndSend`.
+  const and = spelled.findIndex((word, i) => word === 'and' && makes(VERBS.get(spelled[i + 1] ?? '')));
+  const all = spelled.slice(and + 1);
   const end = all.findIndex((word, i) => i > 0 && PREPOSITIONS.has(word));
   const head = end < 0 ? all : all.slice(0, end);
   const isVerb = (word: string | undefined): boolean => word !== undefined && VERBS.has(word);

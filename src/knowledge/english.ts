@@ -51,7 +51,7 @@ export const NOUNS = tableOf({
     assignment child typing presence upload medium media attachment asset content blob tree ref image photo session checkout container part
     intent method link term plan source pull pull_request merge_request`,
   /** Whatever is said with one of these is simply asked for again. */
-  remedy: 'draft verification password magic otp activation',
+  remedy: 'draft verification password magic otp activation login signin',
   /** A double is a counting error at worst. */
   usage: 'log metric trace span telemetry analytic analytics heartbeat beacon usage meter capture progress',
   /** What a POST asks for, and does not make. */

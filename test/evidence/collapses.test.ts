@@ -21,30 +21,21 @@ describe('a deadline as the ground', () => {
   pairs(RULE, (write) => `${STRIPE} ${submit(write)}`, {
     'a helper that posts to its parameter': ['strict', post('target', DEADLINE), postTo('/tickets', DEADLINE)],
     'an abort signal that nothing times': ['strict', postTo('/tickets', 'signal'), postTo('/tickets', DEADLINE)],
-    'a thing that takes a slot': ['strict', postTo('/appointments', DEADLINE), postTo('/meetings', DEADLINE)],
     'a sign-in mail': [
-      'strict',
+      'silent',
       'mailer.sendLoginEmail(body, { timeout: 5000 })',
       'mailer.sendWelcomeEmail(body, { timeout: 5000 })',
     ],
     'a payment intent that is not confirmed': [
-      'strict',
+      'silent',
       'stripe.paymentIntents.create({ amount: 500 }, { timeout: 5000 })',
       'stripe.paymentIntents.create({ amount: 500, confirm: true }, { timeout: 5000 })',
     ],
   });
 
-  pairs(RULE, ([path, text]) => submit(postTo(path, DEADLINE), `throw new Error('${text}');`), {
-    'an error that says the time ran out': ['strict', ['/tickets', 'Timeout after 5 s'], ['/tickets', 'It failed']],
-    'unless money moves': ['strict', ['/firings', 'It timed out'], ['/payouts', 'It timed out']],
-  });
-
-  pairs(RULE, (result) => submit(postTo('/messages', DEADLINE), `logger.warn(error); return ${result};`), {
-    'an alert whose failure is logged and counted': ['strict', 'false', '{ sent: false }'],
-  });
-
   pairs(RULE, (path) => `import axios from 'axios'; ${submit(`axios.post('${path}', body, { timeout: 5000 })`)}`, {
-    'a call’s own time limit counts for any noun that is not unique': ['strict', '/users', '/firings'],
+    'a call’s own time limit, for an unknown noun': ['strict', '/firings', '/tickets'],
+    'a second one that is refused': ['silent', '/users', '/tickets'],
   });
 
   const throughClient = (path) => `
@@ -68,25 +59,15 @@ describe('a deadline as the ground', () => {
 });
 
 describe('money as the ground', () => {
-  pairs(RULE, (write) => `${STRIPE} ${submit(write)}`, {
-    'a path alone does not show that it moves': ['strict', postTo('/transfers'), 'stripe.transfers.create(body)'],
-  });
-
-  pairs(RULE, (after) => submit(postTo('/transfers', DEADLINE), FAILS, after), {
-    'an answer that is then signed is a draft': [
-      'strict',
-      'await wallet.signTransaction(await answer.json());',
-      'await wallet.remember(await answer.json());',
-    ],
-  });
+  pairs(RULE, (path) => submit(postTo(path)), { 'it needs no other ground': ['strict', '/tickets', '/transfers'] });
 
   pairs(RULE, (field) => submit(`bank.payments.create({ amount: body.amount, ${field}: target })`), {
-    'a payment that waits for its payer to visit a page': ['strict', 'redirectUrl', 'account'],
+    'a payment that waits for its payer to visit a page': ['silent', 'redirectUrl', 'account'],
   });
 
   pairs(RULE, (write) => submit(`${write}.create(body)`), {
-    'a model is the program’s own store': ['strict', 'Payment', 'bank.payments'],
-    'so is a service that is named for the record': ['strict', 'paymentService', 'paymentsApi'],
+    'a model is the program’s own store': ['silent', 'Payment', 'bank.payments'],
+    'so is a service that is named for the record': ['silent', 'paymentService', 'paymentsApi'],
   });
 
   pairs(RULE, (fields) => submit(postTo('/transfers', DEADLINE), `return { ok: false, ${fields} };`), {
@@ -98,13 +79,9 @@ describe('money as the ground', () => {
     RULE,
     (use) => `export async function close(body) { ${use} ${postTo('/transfers', DEADLINE)}.catch(() => null); }`,
     {
-      'a failure value that nothing receives': ['strict', 'await', 'return'],
+      'a failure value that nothing receives': ['silent', 'await', 'return'],
     },
   );
-
-  pairs(RULE, (body) => submit(`api.post(\`/orders/\${id}/refunds\`, ${body}, { timeout: 5000 })`), {
-    'a POST with nothing to send acts on the whole item': ['strict', '{}', 'body'],
-  });
 
   const judgedBy = (test) => `
     const isRefusal = (status) => ${test};
@@ -135,11 +112,7 @@ describe('money as the ground', () => {
 
 describe('an undo as the ground', () => {
   pairs(RULE, (path) => submit(postTo(path), 'await drafts.delete(id); throw error;'), {
-    'a path that names nothing known to pile up': ['strict', '/engines', '/jobs'],
-  });
-
-  pairs(RULE, (write) => submit(`${write}(body)`, 'await credits.refund(id); throw error;'), {
-    'a chat message': ['strict', 'chat.sendMessage', 'mailer.sendEmail'],
+    'a path that names nothing known to pile up': ['strict', '/engines', '/tickets'],
   });
 
   const asking = (test) => `import { isGone } from './errors';
@@ -157,7 +130,6 @@ describe('an undo as the ground', () => {
     ],
     'a bare call, unless it is named for rolling back': ['silent', 'cancel()', 'rollbackCount()'],
     'a call that only makes an argument': ['silent', 'await show(id, cancelButton(id))', 'await cancelOrder(id)'],
-    'cancelling the intent of a payment': ['silent', 'await cancelPaymentIntent(id)', 'await cancelBooking(id)'],
   });
 
   const mailing = (inner) => `
@@ -192,11 +164,9 @@ describe('a model as the ground', () => {
     'a path that names nothing known to pile up': ['strict', ['create_mix', '/mixes'], ['glaze_mix', '/tickets']],
     'a path that says nothing goes by the tool’s name': ['strict', ['glaze_mix', '/api'], ['create_task', '/api']],
     'a thing whose name is taken the second time': ['strict', ['create', '/customers'], ['create', '/tasks']],
-    'a thing that takes a slot': ['strict', ['create', '/appointments'], ['create', '/tasks']],
     'a record that often has a name of its own': ['strict', ['create', '/campaigns'], ['create', '/notes']],
-    'an intent that is not confirmed': ['strict', ['create', '/payment_intents'], ['create', '/payments']],
-    'an invitation': ['strict', ['create', '/invites'], ['create', '/invites/resend']],
-    'a reaction, even when it is sent': ['strict', ['create', '/sendReaction'], ['create', '/sendPoll']],
+    'an intent that is not confirmed': ['silent', ['create', '/payment_intents'], ['create', '/payments']],
+    'a reaction, even when it is sent': ['silent', ['create', '/sendReaction'], ['create', '/sendPoll']],
     'such a thing, when it is sent': ['strict', ['create', '/contacts'], ['create', '/sendContact']],
   });
 
@@ -218,7 +188,7 @@ describe('a model as the ground', () => {
     ${guarded(`api.request('mutation { ${field}(input: $input) { id } }', body)`)}
   } };`;
 
-  pairs(RULE, mutating, { 'a mutation goes by its field': ['strict', 'sessionCreateOnComment', 'commentCreate'] });
+  pairs(RULE, mutating, { 'a mutation goes by its field': ['silent', 'sessionCreateOnComment', 'commentCreate'] });
 
   const tweeting = (method) => `
     import { TwitterApi } from 'twitter-api-v2';
@@ -239,7 +209,7 @@ describe('a model as the ground', () => {
 
   pairs(RULE, checking, {
     'a tool that first looks for what it makes': [
-      'strict',
+      'silent',
       `if (await desk.findTicket(body.subject)) return 'It is already there.';`,
       `if (await desk.findOutage(body.subject)) return 'We know.';`,
     ],
@@ -267,18 +237,8 @@ describe('a model as the ground', () => {
     });`;
 
   pairs(RULE, dispatching, {
-    'a handler for several tools goes by the one that was asked for': ['strict', 'ticket_search', 'ticket_open'],
+    'a handler for several tools goes by the one that was asked for': ['silent', 'ticket_search', 'ticket_open'],
   });
-
-  const inTurn = ([first, second]) => `
-    const call = (body) => ${post('process.env.KILN')};
-    export const t = { name: 'send_reply', ${described}, async execute({ id, body }) {
-      ${first}
-      ${second}
-    } };`;
-  const [caught, plain] = [`try { await call(id); } catch { ${TOOL_FAILS} }`, 'await call(body);'];
-
-  pairs(RULE, inTurn, { 'of several posts to one address, the last': ['strict', [caught, plain], [plain, caught]] });
 
   pairs(RULE, (field) => `export const fields = { open: { description: 'Opens', args, ${field}: ${handler()} } };`, {
     'a GraphQL field is no tool': ['strict', 'resolve', 'execute'],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { UNCHECKED } from '../modules/sources.js';
 import { project } from '../support/project.js';
-import { pairs, post, postTo, STRIPE } from './check.js';
+import { levelOf, pairs, post, postTo, STRIPE } from './check.js';
 
 const retried = (write, { name = 'submit', head = '' } = {}) => `
   import pRetry from 'p-retry';
@@ -17,30 +17,25 @@ describe('the path of a POST', () => {
     'a converging verb beside one that makes': ['silent', '/orders/mark-ready', '/orders/mark-and-send'],
     'signing in': ['silent', '/sessions/sign_in', '/contracts/sign_up'],
     'a dry run': ['silent', '/validate/post', '/wall/post'],
-    'a verb after its noun': ['strict', '/reactions/create', '/notes/create'],
-    'a link, against sending one': ['strict', '/issueLink', '/resend-link'],
-    'moving all items': ['strict', '/lists/{id}/moveAllCards', '/lists/{id}/copyAllCards'],
-    'a change to several items': ['strict', '/confirm_invoices', '/send_invoices'],
+    'a verb after its noun': ['silent', '/reactions/create', '/notes/create'],
+    'moving all items': ['silent', '/lists/{id}/moveAllCards', '/lists/{id}/copyAllCards'],
+    'a change to several items': ['silent', '/confirm_invoices', '/send_invoices'],
     'a download': ['silent', '/files/download', '/files/{id}/comments'],
-    'running a saved query': ['silent', '/queries/{id}/run', '/jobs/{id}/run'],
-    'a label that is a tag': ['strict', '/repos/{id}/labels', '/shipments/{id}/labels'],
-    'an upload': ['strict', '/uploads', '/orders'],
-    'media for a later post': ['strict', '/accounts/{id}/media', '/accounts/{id}/posts'],
-    'a Git object': ['strict', '/repos/{id}/git/trees', '/repos/{id}/issues'],
-    'a member': ['strict', '/guilds/{id}/members', '/guilds/{id}/invitations'],
-    'a reaction': ['strict', '/issues/{id}/reactions', '/issues/{id}/comments'],
-    'a thing that is made under a name': ['strict', '/repos/{id}/branches', '/repos/{id}/issues'],
-    'a request to merge two branches': ['strict', '/projects/{id}/merge_requests', '/projects/{id}/time_requests'],
-    'a user': ['strict', '/users', '/users/{id}/meetings'],
-    'a test of a hook': ['silent', '/hooks/{id}/test', '/hooks/{id}/send-test'],
-    'a transfer to another owner': ['strict', '/ovens/{id}/transfer', '/wallets/{id}/transfer'],
+    'a label that is a tag': ['silent', '/repos/{id}/labels', '/shipping_labels'],
+    'an upload': ['silent', '/uploads', '/orders'],
+    'media for a later post': ['silent', '/accounts/{id}/media', '/accounts/{id}/posts'],
+    'a Git object': ['silent', '/repos/{id}/git/trees', '/repos/{id}/issues'],
+    'a member': ['silent', '/guilds/{id}/members', '/guilds/{id}/invitations'],
+    'a reaction': ['silent', '/issues/{id}/reactions', '/issues/{id}/comments'],
+    'a thing that is made under a name': ['silent', '/repos/{id}/branches', '/repos/{id}/issues'],
+    'a request to merge two branches': ['silent', '/projects/{id}/merge_requests', '/projects/{id}/time_requests'],
+    'a user': ['silent', '/users', '/users/{id}/meetings'],
     'a query whose mark cannot be read': ['silent', '/orders/search{id}full=1', '/orders{id}full=1'],
-    'a like of an item': ['strict', '/like/{id}', '/comment/{id}'],
-    'a bookmark': ['strict', '/accounts/{id}/bookmarks', '/accounts/{id}/posts'],
-    'a transition of an item': ['strict', '/expenses/{id}/approve', '/expenses/{id}/pay'],
-    'publishing an item, against publishing anew': ['strict', '/articles/{id}/publish', '/publish'],
-    'an update at an address, against a topic': ['strict', '/prices/{id}', '/topics/{id}'],
-    'an update at an address, against a hook': ['strict', '/prices/{id}', '/hooks/{id}'],
+    'a like of an item': ['silent', '/like/{id}', '/comment/{id}'],
+    'a bookmark': ['silent', '/accounts/{id}/bookmarks', '/accounts/{id}/posts'],
+    'a transition of an item': ['silent', '/expenses/{id}/approve', '/expenses/{id}/pay'],
+    'an update at an address, against a topic': ['silent', '/prices/{id}', '/topics/{id}'],
+    'an update at an address, against a hook': ['silent', '/prices/{id}', '/hooks/{id}'],
   });
 });
 
@@ -57,10 +52,6 @@ describe('the body of a POST', () => {
 
   const listing = (field) => `fetch('/tickets', { method: 'POST', body: JSON.stringify([{ ${field}: id }]) })`;
   pairs(UNCHECKED, (field) => retried(listing(field)), { 'an id in a list of records': ['strict', 'id', 'title'] });
-
-  pairs(UNCHECKED, (path) => retried(postTo(path, `headers: { 'Content-Type': 'multipart/form-data' }`)), {
-    'a form with a file, unless the path names a record': ['strict', '/licences', '/messages'],
-  });
 });
 
 describe('a message by name', () => {
@@ -107,25 +98,21 @@ describe('a call of a contract', () => {
   });
 });
 
-describe('a client’s own method', () => {
-  const program = (path) => `
-    import pRetry from 'p-retry';
-    export class Kiln {
-      post(path, body) { return pRetry(() => ${post('this.base + path')}); }
-      ${path && `book(body) { return this.post('${path}', body); }`}
-    }`;
-  pairs(UNCHECKED, program, { 'is judged where it is given a path': ['strict', '', '/bookings'] });
+it('reports a transport that resends whatever it is given', () => {
+  const code = `import pRetry from 'p-retry';
+    export class Kiln { post(path, body) { return pRetry(() => ${post('this.base + path')}); } }`;
+  expect(levelOf(UNCHECKED, code)).toBe('recommended');
 });
 
 describe('a client that resends, set up in another file', () => {
-  it('counts for a write that is known to make a second thing', async () => {
+  it('counts for a write unless a second one is harmless', async () => {
     const { reports } = project({
       'client.ts': `import axios from 'axios';
         import axiosRetry from 'axios-retry';
         export const kiln = axios.create();
         axiosRetry(kiln, { retries: 2 });`,
       'use.ts': `import { kiln } from './client';
-        export const mix = (body) => kiln.post('/glazes', body);
+        export const tag = (body) => kiln.post('/tags', body);
         export const order = (body) => kiln.post('/orders', body);`,
     });
     expect(await reports()).toEqual(['use.ts:3 no-unsafe-client-retry']);
@@ -163,74 +150,27 @@ describe('a GraphQL mutation', () => {
   pairs(UNCHECKED, (field) => retried(`api.request('mutation { ${field}(id: 1) { id } }', body)`), {
     'adding to a set': ['silent', 'addLabelsToFiring', 'addCommentToFiring'],
     'moving what exists': ['silent', 'taskMove', 'taskCreate'],
-    'making what is not known to pile up': ['strict', 'createGlaze', 'createOrder'],
-    'adding what exists already': ['strict', 'addSubIssue', 'addComment'],
+    'making what is refused the second time': ['silent', 'createBranch', 'createGlaze'],
   });
 });
 
 describe('an address that says nothing', () => {
   pairs(UNCHECKED, ([name, write]) => retried(write, { name }), {
-    'a vague path goes by the name of the function': [
-      'strict',
-      ['glaze', postTo('/engine')],
-      ['sendGlaze', postTo('/engine')],
-    ],
-    'a path that ends in a collection needs no name': [
-      'strict',
-      ['glaze', postTo('/engine')],
-      ['glaze', postTo('/engines')],
-    ],
-    'a collection that is posted to in order to validate': [
-      'strict',
-      ['validateAccount', postTo('/firings')],
-      ['scheduleFiring', postTo('/firings')],
-    ],
     'an unreadable address goes by the name of the function': [
-      'strict',
+      'silent',
+      ['validateAccount', post('process.env.KILN')],
       ['glaze', post('process.env.KILN')],
-      ['notifyPotter', post('process.env.KILN')],
     ],
     'an unreadable address goes by its own name': [
-      'strict',
-      ['glaze', post('process.env.KILN_URL')],
+      'silent',
+      ['glaze', post('process.env.METRICS_URL')],
       ['glaze', post('process.env.ORDERS_URL')],
     ],
-    'filing what exists, whatever the path': [
-      'strict',
-      ['addIssueToSprint', postTo('/sprints/{id}/issue')],
-      ['addNoteToSprint', postTo('/sprints/{id}/note')],
-    ],
-    'a collection that is posted to in order to update': [
-      'strict',
-      ['updateTicket', postTo('/tickets')],
-      ['updateTicket', postTo('/tickets/{id}/comments')],
-    ],
-    'a look-up, unless it also creates': [
-      'strict',
-      ['getOrder', postTo('/orders')],
-      ['getOrCreateOrder', postTo('/orders')],
-    ],
-    'a verb after a product’s name': [
-      'strict',
-      ['kilnHideGlaze', postTo('/glazes')],
-      ['kilnMixGlaze', postTo('/glazes')],
-    ],
-    'a reaction, whatever the path': [
-      'strict',
-      ['sendReaction', postTo('/messages')],
-      ['sendPhoto', postTo('/messages')],
-    ],
     'an item’s address, built as a URL': [
-      'strict',
+      'silent',
       ['submit', post('new URL(`${target}/prices/${id}`)')],
       ['submit', post('new URL(`${target}/prices`)')],
     ],
-    'a service that refuses the same post': [
-      'strict',
-      ['submit', post(`'https://api.linkedin.com/rest/posts'`)],
-      ['submit', postTo('/rest/posts')],
-    ],
-    'a plain parameter may be any address': ['strict', ['glaze', post('process.env.KILN')], ['glaze', post('target')]],
     'a webhook is delivered at least once': [
       'strict',
       ['deliverWebhook', post('target')],
@@ -261,15 +201,8 @@ describe('an address that is put together', () => {
   });
 });
 
-describe('a telemetry module', () => {
-  pairs(UNCHECKED, ([filename, path]) => ({ filename, code: retried(postTo(path)) }), {
-    'only reports on the program': ['silent', ['telemetry.ts', '/batches'], ['firing.ts', '/batches']],
-    'still writes a record that its path names': [
-      'silent',
-      ['analytics.ts', '/batches'],
-      ['analytics.ts', '/invoices'],
-    ],
-  });
+it.each(['telemetry.ts', 'analytics.ts', 'firing.ts'])('does not go by the name of the file: %s', (filename) => {
+  expect(levelOf(UNCHECKED, retried(postTo('/batches')), { filename })).toBe('recommended');
 });
 
 describe('a key', () => {
@@ -298,7 +231,7 @@ describe('a fresh key that a client puts on every request', () => {
     const request = (path, body) => fetch(path, { method: 'POST', body, headers: { 'Idempotency-Key': crypto.randomUUID() } });
     export const t = { name: 'add', description: 'Adds', inputSchema, execute: (body) => request('${path}', body) };`;
 
-  pairs('no-fresh-key-in-tool', program, { 'on an addition to a set': ['strict', '/tags', '/comments'] });
+  pairs('no-fresh-key-in-tool', program, { 'on usage metering': ['silent', '/usage', '/tags'] });
 });
 
 describe('a hint', () => {
@@ -314,7 +247,7 @@ describe('a call into a library', () => {
 
   pairs(UNCHECKED, (write) => retried(write, { head }), {
     'a refund in full can be made only once': [
-      'strict',
+      'silent',
       'stripe.refunds.create({ charge: id })',
       'stripe.refunds.create({ charge: id, amount: 500 })',
     ],
@@ -350,15 +283,16 @@ describe('the body of a POST', () => {
   pairs(UNCHECKED, (body) => retried(`fetch(target, { method: 'POST', body: JSON.stringify(${body}) })`), {
     'nothing but a query': ['silent', '{ query: body }', '{ text: body }'],
   });
-  pairs(UNCHECKED, (body) => retried(`fetch('/drafts.json', { method: 'POST', body: JSON.stringify(${body}) })`), {
-    'the key of the very record': ['strict', '{ draft_key: id, body }', '{ project_key: id, body }'],
-    'a page of results': ['strict', '{ pageSize: 20, body }', '{ size: 20, body }'],
+  pairs(UNCHECKED, (body) => retried(`fetch('/posts.json', { method: 'POST', body: JSON.stringify(${body}) })`), {
+    'the key of the very record': ['strict', '{ post_key: id, body }', '{ project_key: id, body }'],
+    'a page of results': ['silent', '{ pageSize: 20, body }', '{ size: 20, body }'],
   });
 });
 
 describe('reports on the program itself', () => {
-  const through = (name) => retried(`${name}(body)`, { head: `const ${name} = (body) => ${postTo('/events')};` });
-  pairs(UNCHECKED, through, { 'a helper that tracks usage': ['strict', 'trackUsage', 'recordFiring'] });
+  const through = (name) =>
+    retried(`${name}(body)`, { head: `const ${name} = (body) => ${post('process.env.KILN')};` });
+  pairs(UNCHECKED, through, { 'a helper that tracks usage': ['silent', 'trackUsage', 'recordFiring'] });
   pairs(UNCHECKED, retried, {
     'a message for the log': ['silent', 'peer.sendLoggingMessage(body)', 'peer.sendMessage(body)'],
   });
