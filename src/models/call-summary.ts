@@ -27,7 +27,7 @@ const OF_FUNCTION_ALONE = May.Recur | May.CallAgain;
 const ABOUT_GIVEN = May.CallGiven | May.RepeatGiven | May.HandleGiven;
 
 /** A method of a promise, a list or a text. It only runs the function that it is handed. */
-function isLanguageCall(call: CallLike): boolean {
+export function isLanguageCall(call: CallLike): boolean {
   const callee = unwrap(calleeOf(call));
   if (callee.type !== 'MemberExpression' || callee.object.type === 'ThisExpression') return false;
   const method = lastName(callee);
@@ -42,7 +42,7 @@ function isLanguageCall(call: CallLike): boolean {
 }
 
 /** A helper that says itself what it repeats answers for that, unless its caller gives it a count, a flag or a filter. */
-function maySteerRetry(call: CallLike): boolean {
+export function maySteerRetry(call: CallLike): boolean {
   const steers = (node: Node): boolean =>
     node.type === 'Property'
       ? STEERS_RETRY.test(staticName(node.key, node.computed) ?? '')
@@ -50,7 +50,7 @@ function maySteerRetry(call: CallLike): boolean {
   return argumentsOf(call).some((argument) => findNode(argument, steers, walkOwn));
 }
 
-function handsKey(catalog: Catalog, call: CallLike): boolean {
+export function handsKey(catalog: Catalog, call: CallLike): boolean {
   const isKey = (node: Node): boolean =>
     catalog.isKeyName(lastName(node)) ||
     (node.parent?.type === 'Property' && catalog.isKeyName(staticName(node.parent.key, node.parent.computed) ?? ''));
@@ -60,7 +60,7 @@ function handsKey(catalog: Catalog, call: CallLike): boolean {
 }
 
 /** A function that can be told for one without opening an import: `() => {}`, `send`, `this.send.bind(this)`. */
-function isFunctionAtHand({ callees }: Summaries, node: Node, module: SourceModule): boolean {
+export function isFunctionAtHand({ callees }: Summaries, node: Node, module: SourceModule): boolean {
   if (node.type === 'CallExpression') return lastName(node.callee) === 'bind';
   const isOwnMember = node.type === 'MemberExpression' && node.object.type === 'ThisExpression';
   return isOwnMember ? callees.of(node, module).some(({ kind }) => kind === 'function') : isFunction(declared(node));

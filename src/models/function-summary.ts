@@ -59,6 +59,8 @@ function bodyOf(fn: FunctionNode, catalog: Catalog): Body {
   return body;
 }
 
+export const namesKey = (catalog: Catalog, fn: FunctionNode): boolean => (bodyOf(fn, catalog).may & May.NameKey) !== 0;
+
 /** What a function gains from one of its calls. */
 function gainFrom(call: CallLike, summary: Summary): Summary {
   const isReturned = isAwaited(call) && !isDiscarded(call) && namesBoundTo(call).length === 0;

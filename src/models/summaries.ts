@@ -15,7 +15,7 @@ import { summaryOfName, summaryOfTag } from './opaque-summary.js';
 /** A chain of calls this long is taken to do anything. */
 const MAX_DEPTH = 200;
 /** A longer cycle of functions is a program's structure, and no retry. */
-const MAX_CYCLE = 8;
+export const MAX_CYCLE = 8;
 const ANYTHING: Summary = { may: REACHES_OUTSIDE | May.CallOpaque, writes: -1, routes: Infinity };
 
 /** By file and position, so that the trees can go. */

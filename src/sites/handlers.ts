@@ -1,10 +1,13 @@
 import { isLogLine } from '../knowledge/actions.js';
 import { May, WRITES_OUTSIDE, type Summary } from '../models/abilities.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
-import { boundNames, dottedName, isFunction, lastName, perNode, type Node } from '../program/syntax/nodes.js';
-import { exitAfter, handlerAround } from '../program/syntax/repetition.js';
+import { enclosingFunction } from '../program/syntax/functions.js';
+import { boundNames, dottedName, isFunction, lastName, perNode, rootName, type Node } from '../program/syntax/nodes.js';
+import { exitAfter, handlerAround, namesBoundTo } from '../program/syntax/repetition.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { LintedFile } from './file.js';
+import { handovers } from './leads.js';
 import { Site } from './site.js';
 import { toolBodies } from './tools.js';
 
@@ -36,11 +39,29 @@ function mayWriteOutside({ may }: Summary): boolean {
   return (may & WRITES_OUTSIDE) !== 0 || ((may & May.Address) !== 0 && (may & May.NameKey) !== 0);
 }
 
+/** `const { error } = await send()`, or a later `result.error`. */
+function readsErrorOf(call: Node): boolean {
+  const names = isDiscarded(call) ? [] : namesBoundTo(call);
+  return names.some((name) => errorHoldersIn(enclosingFunction(call) ?? call).has(name));
+}
+
+/** The variables that hold a field named `error`, or its value. */
+const errorHoldersIn = perNode((code: Node): ReadonlySet<string> => {
+  const names = new Set<string>();
+  walkOwn(code, (node) => {
+    if (node.type === 'MemberExpression' && lastName(node) === 'error') names.add(rootName(node));
+    if (node.type === 'Property' && node.parent.type === 'ObjectPattern' && lastName(node.key) === 'error')
+      for (const name of boundNames(node.value)) names.add(name);
+  });
+  return names;
+});
+
 export function handlerSites(file: LintedFile): Site[] {
   const { inventory, sites } = file;
   const guarded = new Map<Node, Node[]>();
   const add = (code: Node, call: Node): void => void (guarded.get(code) ?? guarded.set(code, []).get(code)!).push(call);
   const decides = perNode(givesVerdict);
+  const handed = new Set(file.ask(handovers));
   const tools = file.ask(toolBodies);
   for (const [fn, acts] of inventory.actsByFunction) {
     // A tool's own handlers are traced with the tool.
@@ -48,8 +69,9 @@ export function handlerSites(file: LintedFile): Site[] {
     for (const call of acts) {
       let handler = handlerAround(call);
       while (handler && !decides(handler)) handler = handlerAround(handler.parent!);
-      const { may } = file.summaryOf(call);
       const isRace = dottedName(call.callee) === 'Promise.race';
+      if (!(handler || isRace || handed.has(call) || readsErrorOf(call))) continue;
+      const { may } = file.summaryOf(call);
       if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
       if (handler) add(codeOf(handler), call);

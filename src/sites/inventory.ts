@@ -1,10 +1,11 @@
 import { Catalog } from '../knowledge/catalog.js';
+import { MAX_CYCLE } from '../models/summaries.js';
 import { exportsOf } from '../program/exports.js';
 import type { SourceModule } from '../program/source-module.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { isComponent } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, functionName, withCasts } from '../program/syntax/functions.js';
-import { contains, isClass, lastName, staticName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../program/syntax/nodes.js';
+import { contains, isClass, lastName, perNode, staticName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../program/syntax/nodes.js';
 import { findNode, walk } from '../program/syntax/walk.js';
 
 const NONE: readonly never[] = [];
@@ -31,6 +32,11 @@ function localCalleeName({ callee }: CallNode): string | undefined {
   return target.type === 'MemberExpression' && isOwnReceiver(target.object) ? lastName(target) : undefined;
 }
 
+const namesAround = perNode((fn: FunctionNode): readonly string[] => {
+  const [name, outer] = [functionName(fn), enclosingFunction(fn)];
+  return [...(name === undefined ? NONE : [name]), ...(outer ? namesAround(outer) : NONE)];
+});
+
 /** The syntax of the linted file that sites are picked from. */
 export class Inventory {
   readonly calls: CallNode[] = [];
@@ -43,7 +49,8 @@ export class Inventory {
   readonly keys: Node[] = [];
   /** The objects and classes that have enough members to be a tool. */
   readonly records: Node[] = [];
-  readonly #handedNames = new Set<string>();
+  /** For each name, those of the functions that call it or hand it on. */
+  readonly #referrers = new Map<string, Set<string>>();
   readonly #callsByLastName = new Map<string, CallNode[]>();
 
   constructor(
@@ -100,21 +107,35 @@ export class Inventory {
   #addCall(call: CallNode): void {
     this.calls.push(call);
     addTo(this.#callsByLastName, lastName(call.callee), call);
-    if (mayAct(call)) addTo(this.actsByFunction, enclosingFunction(call) ?? this.module.program!, call);
+    const fn = enclosingFunction(call);
+    if (mayAct(call)) addTo(this.actsByFunction, fn ?? this.module.program!, call);
+    const names = [lastName(call.callee)];
     const [first, second] = call.arguments;
     if (first?.type === 'Literal' && second && this.#namesKey(first, true)) this.keys.push(second);
     for (const argument of call.arguments) {
-      this.#handedNames.add(lastName(argument));
+      names.push(lastName(argument));
       if (argument.type === 'Identifier' && this.catalog.isKeyName(argument.name)) this.keys.push(argument);
     }
     if (call.callee.type === 'MemberExpression' && REBINDS.has(lastName(call.callee)))
-      this.#handedNames.add(lastName(call.callee.object));
+      names.push(lastName(call.callee.object));
+    const owners = fn ? namesAround(fn) : NONE;
+    for (const name of names) {
+      if (!name || owners.length === 0) continue;
+      const referrers = this.#referrers.get(name) ?? this.#referrers.set(name, new Set()).get(name)!;
+      for (const owner of owners) referrers.add(owner);
+    }
   }
 
-  /** Whether this file calls a function of this one's name, or hands one on. */
-  isReferredTo(fn: FunctionNode): boolean {
-    const name = functionName(fn);
-    return name !== undefined && (this.#callsByLastName.has(name) || this.#handedNames.has(name));
+  /** Whether the names that a function calls or hands on lead back to it, within this file. */
+  mayRecur(fn: FunctionNode): boolean {
+    const own = functionName(fn);
+    let names = own === undefined ? [] : [own];
+    const seen = new Set<string>();
+    for (let length = 0; length < MAX_CYCLE && names.length > 0; length++) {
+      names = names.flatMap((name) => [...(this.#referrers.get(name) ?? NONE)]).filter((name) => !seen.has(name) && seen.add(name));
+      if (seen.has(own!)) return true;
+    }
+    return false;
   }
 
   /** The calls of a function or a method of this name, whatever it belongs to. */

@@ -3,6 +3,8 @@ import { evaluate } from '../interpreter/language/expressions.js';
 import { demand } from '../interpreter/values/demand.js';
 import { Origin, type Scope, type Value } from '../interpreter/values/types.js';
 import { May, WRITES_OUTSIDE } from '../models/abilities.js';
+import { namesKey } from '../models/function-summary.js';
+import { isAwaited } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
@@ -69,12 +71,13 @@ export function keySites(file: LintedFile): Site[] {
   };
   // The key may be named only in a helper, and be handed to it in a loop or come from a client.
   const sendsKey = (call: CallNode): boolean => {
-    const { may } = file.summaryOf(call);
-    return (may & May.NameKey) !== 0 && (may & WRITES_OUTSIDE) !== 0;
+    const targets = file.summaries.callees.of(call.callee, file.module);
+    const isNamed = targets.some((each) => each.kind === 'function' && namesKey(file.catalog, each.node));
+    return isNamed && (file.summaryOf(call).may & WRITES_OUTSIDE) !== 0;
   };
   const loops = [...inventory.actsByFunction.values()]
     .flat()
-    .filter(sendsKey)
+    .filter((call) => call.arguments.length > 0 && isAwaited(call) && enclosing(call, isIteration) && sendsKey(call))
     .flatMap((call) => enclosing(call, isIteration) ?? []);
   return [
     ...new Set([

@@ -118,9 +118,9 @@ export function registeredJob(file: LintedFile, body: FunctionNode, module: Sour
   const { summaries } = file;
   const library = engineTyping(file, body, module);
   const mayOverride = body.parent.type === 'MethodDefinition' && body.parent.parent.parent.superClass;
-  if (!(library ?? mayOverride) || !(summaries.ofFunction(body, module).may & WRITES)) return undefined;
-  const signature = abstractBehind(file, body, module);
-  const callers = library || signature ? callsNamed(file, body, module) : undefined;
+  const signature = mayOverride ? abstractBehind(file, body, module) : undefined;
+  if (!(library ?? signature) || !(summaries.ofFunction(body, module).may & WRITES)) return undefined;
+  const callers = callsNamed(file, body, module);
   const mayReach = ({ call, module: home }: Caller): boolean => {
     const read = summaries.callees.of(call.callee, home).flatMap((each) => ('node' in each ? [each.node] : []));
     return read.length === 0 ? signature !== undefined : read.some((node) => node === body || node === signature);

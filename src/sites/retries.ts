@@ -1,12 +1,15 @@
+import { isLogLine } from '../knowledge/actions.js';
 import { matches } from '../knowledge/patterns.js';
 import type { RetryPolicy } from '../knowledge/types.js';
 import { May, NOTHING, WRITES, type Summary } from '../models/abilities.js';
 import type { Target } from '../program/callees.js';
+import { mayAct } from '../program/syntax/calls.js';
 import { withCasts } from '../program/syntax/functions.js';
-import { dottedName, isFunction, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
-import { handlerAround, mayComeRound, secondCalls } from '../program/syntax/repetition.js';
+import { dottedName, isFunction, lastName, perNode, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { handlerAround, isWatchedIn, mayComeRound, secondCalls } from '../program/syntax/repetition.js';
 import { decoratedSites } from './decorators.js';
 import { LintedFile } from './file.js';
+import { handovers } from './leads.js';
 import { Site } from './site.js';
 
 /** The code that may run a write again: loops, recursion, a second call, and calls of wrappers and clients. */
@@ -39,46 +42,60 @@ function registrations(file: LintedFile): Node[] {
   return file.callsInto(({ wrappers }) => wrappers?.some(isIndirect)).filter(registers);
 }
 
+function summaryOfHandler(file: LintedFile, handler: Node): Summary {
+  if (handler.type !== 'CatchClause' && !isFunction(handler)) return file.summaries.ofValue(handler, file.module);
+  return file.summaryIn(handler);
+}
+
+/** A loop brings a call round after its failure only if it catches that, or looks at the call's result. */
+function loopSites(file: LintedFile): Site[] {
+  const { inventory, sites } = file;
+  return inventory.loops.filter(mayComeRound).flatMap((loop) => {
+    const acts = inventory.callsIn(loop).filter(mayAct);
+    const end = acts.findLast((call) => isWatchedIn(loop, call))?.range[1] ?? 0;
+    return acts.some((call) => call.range[0] < end && mayWrite(file.summaryOf(call))) ? [sites.at(loop)] : [];
+  });
+}
+
+/** The functions that lead back to themselves. Their names tell which may, and their summaries which do. */
+function recursions(file: LintedFile): FunctionNode[] {
+  const { inventory, summaries, module } = file;
+  return inventory.functions.filter((fn) => {
+    const summary = inventory.mayRecur(fn) ? summaries.ofFunction(fn, module) : NOTHING;
+    return summary.may & May.Recur && mayWrite(summary);
+  });
+}
+
 /** The calls that a handler or a later test may make again, by the code that holds both. */
 function secondCallSites(file: LintedFile): Site[] {
   const firsts = new Map<Node, Node[]>();
   const add = (holder: Node, first: Node): void =>
     void (firsts.get(holder) ?? firsts.set(holder, []).get(holder)!).push(first);
   const shareWrite = (first: Summary, second: Summary): boolean => (first.writes & second.writes) !== 0;
+  const summaryOf = perNode((handler: Node) => summaryOfHandler(file, handler));
   for (const acts of file.inventory.actsByFunction.values()) {
     for (const call of acts) {
       const handler = handlerAround(call);
-      const again =
-        handler &&
-        (handler.type === 'CatchClause' || isFunction(handler)
-          ? file.summaryIn(handler)
-          : file.summaries.ofValue(handler, file.module));
+      const again = handler && summaryOf(handler);
       if (again && mayWrite(again) && shareWrite(file.summaryOf(call), again)) add(handler.parent!, call);
     }
     const areAlike = (first: CallNode, second: CallNode): boolean =>
-      dottedName(first.callee) === dottedName(second.callee) && mayWrite(file.summaryOf(first));
-    for (const { first, holder } of secondCalls(acts, areAlike)) add(holder, first);
+      dottedName(first.callee) === dottedName(second.callee) && !isLogLine(dottedName(first.callee));
+    for (const { first, holder } of secondCalls(acts, areAlike)) if (mayWrite(file.summaryOf(first))) add(holder, first);
   }
   return [...firsts].map(([holder, calls]) => file.sites.narrowed(holder, calls));
 }
 
 export function retrySites(file: LintedFile): Site[] {
-  const { inventory, sites, summaries, module } = file;
-  const loops = inventory.loops.filter((loop) => mayComeRound(loop) && mayWrite(file.summaryIn(loop)));
-  const calls = inventory.calls.filter(
-    (call) =>
-      call.parent.type !== 'Decorator' &&
-      file.summaryOf(call).may & May.HandToRepeater &&
-      mayWrite(file.summaryIn(call)),
-  );
-  const recursive = inventory.functions.filter((fn) => {
-    const summary = inventory.isReferredTo(fn) ? summaries.ofFunction(fn, module) : NOTHING;
-    return summary.may & May.Recur && mayWrite(summary);
-  });
+  const { sites } = file;
+  const calls = file
+    .ask(handovers)
+    .filter((call) => file.summaryOf(call).may & May.HandToRepeater && mayWrite(file.summaryIn(call)));
   return [
     ...new Set([
-      ...[...loops, ...calls, ...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
-      ...recursive.map((fn) => sites.ofFunction(fn)),
+      ...loopSites(file),
+...[...calls, ...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
+      ...recursions(file).map((fn) => sites.ofFunction(fn)),
       ...secondCallSites(file),
       ...decoratedSites(file),
     ]),

@@ -2,19 +2,11 @@ import { lastNamesIn } from '../knowledge/catalog.js';
 import { webhooks } from '../knowledge/libraries/webhooks.js';
 import { matches } from '../knowledge/patterns.js';
 import type { Library } from '../knowledge/types.js';
-import { May, WRITES } from '../models/abilities.js';
+import { May } from '../models/abilities.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { functionName } from '../program/syntax/functions.js';
-import {
-  isFunction,
-  lastName,
-  perNode,
-  rootName,
-  type CallNode,
-  type FunctionNode,
-  type Node,
-} from '../program/syntax/nodes.js';
+import { isFunction, lastName, perNode, rootName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
 import { LintedFile } from './file.js';
@@ -70,18 +62,25 @@ export function senderCheckedIn(file: LintedFile, fn: FunctionNode, module: Sour
 /** The sender whose signature a helper checks, if the helper is given the request and leaves the work to its caller. */
 function senderBehind(file: LintedFile, call: CallNode): Library | undefined {
   const isParameter = (node: Node): boolean => declarationOf(rootName(node), node)?.declaration.kind === 'parameter';
-  if (!call.arguments.some(isParameter) || file.summaryOf(call).may & (May.Write | May.Store)) return undefined;
-  return file.summaries.callees
+  if (!call.arguments.some(isParameter)) return undefined;
+  const sender = file.summaries.callees
     .of(call.callee, file.module)
     .map((each) => (each.kind === 'function' ? senderCheckedIn(file, each.node, each.module) : undefined))
     .find(Boolean);
+  return sender && !(file.summaryOf(call).may & (May.Write | May.Store)) ? sender : undefined;
 }
 
+/** What a handler that no router in sight registers calls its request. */
+const REQUEST: ReadonlySet<string> = new Set(['req', 'request', 'event']);
+
 export function webhookHandlers(file: LintedFile): { body: FunctionNode; library: Library }[] {
+  const routes = new Set(routeHandlers(file));
   return [...file.inventory.actsByFunction].flatMap(([fn, acts]) => {
-    if (!isFunction(fn) || !acts.some((call) => file.summaryOf(call).may & WRITES)) return [];
+    if (!isFunction(fn)) return [];
+    const isRoute = routes.has(fn) || fn.params.some((each) => REQUEST.has(lastName(each)));
     const library =
-      senderCheckedIn(file, fn, file.module) ?? acts.map((call) => senderBehind(file, call)).find(Boolean);
+      senderCheckedIn(file, fn, file.module) ??
+      (isRoute ? acts.map((call) => senderBehind(file, call)).find(Boolean) : undefined);
     return library ? [{ body: fn, library }] : [];
   });
 }

@@ -1,8 +1,9 @@
 import type { TSESTree } from '@typescript-eslint/utils';
+import { isAwaited, isDiscarded } from './awaited.js';
 import { enclosing, withCasts } from './functions.js';
 import { assignmentsIn, isSetterCall } from './mutations.js';
 import { boundNames, contains, isFunction, lastName, perNode, rootName, type LoopNode, type Node } from './nodes.js';
-import { findNode, mayLeave, walk } from './walk.js';
+import { findNode, mayLeave, walk, walkOwn } from './walk.js';
 
 /** The forms of control flow that can bring a call round again after it has failed. */
 
@@ -58,7 +59,7 @@ const testOf = (node: Node): Node | undefined =>
         : undefined;
 
 /** Whether a call stands in a condition, or a condition after it reads its result or what was made of that. */
-export function isTested(call: Node, before: Node): boolean {
+export function isTested(call: Node, before: Node, counts: (test: Node) => boolean = () => true): boolean {
   const owner = enclosing(call, isFunction) ?? enclosing(call, ({ type }) => type === 'Program')!;
   const names = new Set(namesBoundTo(call));
   const reads = (node: Node): boolean =>
@@ -70,10 +71,21 @@ export function isTested(call: Node, before: Node): boolean {
     if (node.type === 'VariableDeclarator' && node.init && reads(node.init))
       for (const name of boundNames(node.id)) names.add(name);
     const test = testOf(node);
-    isFound = test !== undefined && !contains(test, before) && reads(test);
+    isFound = test !== undefined && !contains(test, before) && reads(test) && counts(test);
     return true;
   });
   return isFound;
+}
+
+/** Whether a loop may go by how a call ends: it catches the failure, or tests or keeps the result. */
+export function isWatchedIn(loop: LoopNode, call: Node): boolean {
+  if (!isAwaited(call)) return false;
+  const handler = handlerAround(call);
+  if (handler && contains(loop, handler)) return true;
+  // A batch goes on to its next item, unless it can stop after this call.
+  const stops = (node: Node): boolean =>
+    (node.type === 'ReturnStatement' || node.type === 'BreakStatement') && node.range[1] >= call.range[1];
+  return !isDiscarded(call) && (loop.type !== 'ForOfStatement' || findNode(loop.body, stops, walkOwn) !== undefined);
 }
 
 export interface SecondCall<Call> {

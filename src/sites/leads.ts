@@ -1,0 +1,60 @@
+import { isLogLine } from '../knowledge/actions.js';
+import { May } from '../models/abilities.js';
+import { handsKey, isFunctionAtHand, isLanguageCall, maySteerRetry } from '../models/call-summary.js';
+import { namesKey } from '../models/function-summary.js';
+import { carriesRequest, mayResend, pathSpelledIn } from '../models/opaque-summary.js';
+import { isAwaited } from '../program/syntax/awaited.js';
+import { handedIn, mayAct } from '../program/syntax/calls.js';
+import { declarationOf, declared } from '../program/syntax/declarations.js';
+import { dottedName, isFunction, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { LintedFile } from './file.js';
+
+/** A summary opens every file that a call leads to, so it is asked for only where the call's own form gives a lead. */
+
+/** A function, or a call whose promise the callee may wait for. */
+function handsWork(file: LintedFile, call: CallNode): boolean {
+  const isImported = (node: Node): boolean => declarationOf(rootName(node), node)?.declaration.kind === 'import';
+  const startsWork = ({ callee }: CallNode): boolean => {
+    const fn = declared(callee);
+    return isFunction(fn) && fn.async;
+  };
+  const isWork = (node: Node): boolean =>
+    isFunctionAtHand(file.summaries, node, file.module) ||
+    (node.parent === call && (node.type === 'CallExpression' ? isAwaited(node) || startsWork(node) : isImported(node)));
+  return handedIn(call.arguments).some(isWork);
+}
+
+/** A part of a request, a say in its retries, or the client that sends it. */
+function handsSay(file: LintedFile, call: CallNode): boolean {
+  const isClient = (node: Node): boolean => file.librariesBehind(declared(node)).some(mayResend);
+  return (
+    carriesRequest(call) ||
+    pathSpelledIn(call) !== undefined ||
+    handsKey(file.catalog, call) ||
+    maySteerRetry(call) ||
+    call.arguments.some(isClient)
+  );
+}
+
+/** A library's client, a wrapped function, or a helper that leaves the key to its caller. */
+function goesToRepeater(file: LintedFile, call: CallNode): boolean {
+  const { catalog, summaries, module } = file;
+  const targets = isAwaited(call) || call.arguments.length > 0 ? summaries.callees.of(call.callee, module) : [];
+  return targets.some((each) =>
+    each.kind === 'opaque'
+      ? catalog.librariesFor(each.source).some((library) => mayResend(library) || library.wrappers)
+      : each.kind === 'function' && (targets.length > 1 || namesKey(catalog, each.node)),
+  );
+}
+
+/** The calls that hand a write, or a say in one, to something that repeats it or catches its failure. */
+export function handovers(file: LintedFile): CallNode[] {
+  const isLead = (call: CallNode): boolean => {
+    if (call.parent.type === 'Decorator' || isLogLine(dottedName(call.callee))) return false;
+    if (file.isTaught(call.callee)) return true;
+    if (isLanguageCall(call)) return false;
+    if (!mayAct(call)) return handsWork(file, call) || file.librariesBehind(call.callee).length > 0;
+    return handsWork(file, call) || handsSay(file, call) || goesToRepeater(file, call);
+  };
+  return file.inventory.calls.filter((call) => isLead(call) && file.summaryOf(call).may & (May.HandToRepeater | May.HandToHandler));
+}
