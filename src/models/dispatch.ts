@@ -23,7 +23,6 @@ import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
-import { callProxy } from './proxies.js';
 import { attachToClient, sendRequest } from './repeaters/clients.js';
 import { callStep, isFreshInStep } from './repeaters/handlers.js';
 import { callPipeline } from './repeaters/pipelines.js';
@@ -273,7 +272,6 @@ function performUnread(callee: Unknown, call: ExternalCall, live: Call): Value |
     callGetter(call) ??
     callStep(call) ??
     callTurn(call, () => resultOf(callee, call)) ??
-    callProxy(call) ??
     callPipeline(call, () => resultOf(callee, call)) ??
     attachToClient(callee, call, live) ??
     sendCommand(callee, call) ??

@@ -2,24 +2,26 @@ import { describe } from '../interpreter/language/annotations.js';
 import { callKnown } from '../interpreter/language/calls.js';
 import { getMember } from '../interpreter/language/members.js';
 import { moduleScope } from '../interpreter/language/scopes.js';
-import { native, record, unknown } from '../interpreter/values/create.js';
-import { Origin, type Value } from '../interpreter/values/types.js';
+import { routeOf, unknown } from '../interpreter/values/create.js';
+import { Origin, type Call, type Unknown, type Value } from '../interpreter/values/types.js';
 import { matches } from '../knowledge/patterns.js';
-import { staticName } from '../program/syntax/nodes.js';
-import type { ExternalCall } from './external-call.js';
+import type { Summaries } from './summaries.js';
 
-/** `proxyActivities<T>()` stands for the methods of `T`, which keep their receiver when they are taken from it. */
-export function callProxy({ run, libraries, path, place: { node, frame } }: ExternalCall): Value | undefined {
-  const isProxy = libraries.some(({ proxies }) => proxies && matches(proxies, path));
-  const named = isProxy && node.type === 'CallExpression' ? node.typeArguments?.params[0] : undefined;
-  if (!named) return undefined;
-  const type = { node: named, scope: moduleScope(run, frame.module) };
-  const self = describe(unknown(run.newId(), Origin.Opaque, { type }), run).value;
-  if (self?.kind !== 'object' || !self.instance) return self;
-  const names = self.instance.of.node.body.body.flatMap((each) =>
-    'key' in each ? (staticName(each.key, each.computed) ?? []) : [],
-  );
-  const bound = (name: string): Value =>
-    native(run, (call) => callKnown(getMember(run, self, name), { ...call, self }));
-  return record(run, Object.fromEntries(names.map((name) => [name, bound(name)])));
+/** A method with more writes is a job of its own, and goes by its name: to trace it for each workflow costs too much. */
+const MAX_ROUTES = 1;
+
+/** A method of `proxyActivities<T>()` stands for that of `T`, and keeps its receiver when it is taken from it. */
+export function callProxy(summaries: Summaries, { access, member }: Unknown, call: Call): Value | undefined {
+  const { run } = call;
+  const maker = member === undefined ? undefined : access?.calls;
+  const type = maker?.place.node.type === 'CallExpression' ? maker.place.node.typeArguments?.params[0] : undefined;
+  if (!type) return undefined;
+  const libraries = run.world.catalog.librariesFor(access!.source);
+  if (!libraries.some(({ proxies }) => proxies && matches(proxies, maker!.name))) return undefined;
+  const scope = moduleScope(run, maker!.place.frame.module);
+  const self = describe(unknown(routeOf(maker!.place), Origin.Opaque, { type: { node: type, scope } }), run).value;
+  const method = self && getMember(run, self, member!);
+  if (method?.kind !== 'closure') return undefined;
+  const { routes } = summaries.ofFunction(method.node, method.scope.frame.module);
+  return routes > MAX_ROUTES ? undefined : callKnown(method, { ...call, self });
 }
