@@ -159,8 +159,8 @@ describe.each([
 
 describe('singleFile', () => {
   const files = {
-    'desk.ts': `export const forward = (order) => ${post()};`,
-    'far.ts': `import { forward } from './desk.js'; ${retried('await forward(order);')}`,
+    'desk.ts': `export const relay = (order) => ${post()};`,
+    'far.ts': `import { relay } from './desk.js'; ${retried('await relay(order);')}`,
     'near.ts': retried(`await ${post()};`),
   };
 
@@ -193,7 +193,7 @@ describe('debug', () => {
   });
 
   it('says when a repeater holds no write', () => {
-    expect(printed(retried('await settle(order);'))).toEqual([
+    expect(printed(retried(`await ${post().replace('/tickets', '/search')};`))).toEqual([
       'retry-safety: code.ts:3 a possible repeater, with no write in it\n',
     ]);
   });

@@ -15,7 +15,14 @@ import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
 import { describeConfidence, isReportedAt, mayReach, presetOf } from './confidence.js';
 import { those, type Doubt, type WriteFinding } from './finding.js';
 import { doubtsOf, groundsOf, reachesModel } from './grounds.js';
-import { handlingOf, isBroughtByFailure, plainFailureIn, rejects, type Handling, type PlainFailure } from './handlings.js';
+import {
+  handlingOf,
+  isBroughtByFailure,
+  plainFailureIn,
+  rejects,
+  type Handling,
+  type PlainFailure,
+} from './handlings.js';
 import { saysUnknown } from './outcomes.js';
 import { ownFindings } from './ownership.js';
 import { isInSite, landing, sharedFrames } from './places.js';
@@ -162,7 +169,8 @@ function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | stri
   if (!found) return isKeyed(site, write) ? 'it has a key' : 'no handler makes a plain failure of it';
   if (!isReportedAt(presetOf(found).preset, file.level)) return found;
   const check = checkOnNextCall(file, site, write);
-  if (check) return `the look-up \`${check.label}\` stops the next call`;
+  // A claim that the handler gives up stops nothing.
+  if (check && !(check.isClaim && found.form === 'undo')) return `the look-up \`${check.label}\` stops the next call`;
   return handlesAlreadyExists(file, site, write) ? 'an already-exists answer is handled' : found;
 }
 
@@ -179,11 +187,9 @@ function findingsAt(file: LintedFile, site: Site): Collapse[] {
 }
 
 export function collapses(file: LintedFile): Collapse[] {
-  const retries = file.ask(repeatFindings).flatMap(({ kind, site }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
-  const sites = [
-    ...file.ask(toolsIn).map(({ site }) => site),
-    ...handlerSites(file),
-    ...retries,
-  ];
+  const retries = file
+    .ask(repeatFindings)
+    .flatMap(({ kind, site }) => (kind === 'unchecked' && site.kind === 'code' ? [site] : []));
+  const sites = [...file.ask(toolsIn).map(({ site }) => site), ...handlerSites(file), ...retries];
   return ownFindings(file, [...new Set(sites)], findingsAt);
 }

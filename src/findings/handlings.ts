@@ -6,7 +6,7 @@ import { NOUNS } from '../knowledge/english.js';
 import { singular, wordsOf } from '../knowledge/words.js';
 import { labelOf } from '../models/rows.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { mayAct, type CallLike } from '../program/syntax/calls.js';
+import { endOfChain, mayAct, type CallLike } from '../program/syntax/calls.js';
 import { contains, rootName, type Node } from '../program/syntax/nodes.js';
 import { exitAfter } from '../program/syntax/repetition.js';
 import { findNode } from '../program/syntax/walk.js';
@@ -116,15 +116,16 @@ function followsUse({ place: { node, frame } }: Event, write: Effect): boolean {
 
 function undoesState(event: Event, write: Effect): boolean {
   const { kind, name, values, place } = event;
-  if (kind !== 'call' || !mayAct(place.node as CallLike)) return false;
+  const call = kind === 'call' ? endOfChain(place.node as CallLike) : undefined;
+  if (!call || !mayAct(call)) return false;
   if (givesBack(event)) return true;
   const { verb } = meaningOfName(name);
   const [first] = wordsOf(name.slice(receiverOf(name).length));
-  const isUndo = undoes(verb) || first === 'refund' || (first === 'clear' && isAwaited(place.node));
+  const isUndo = undoes(verb) || first === 'refund' || (first === 'clear' && isAwaited(call));
   if (!isUndo || wordsOf(name).some((word) => isTidied(singular(word))) || compensates(event, write)) return false;
-  if (receiverOf(name) === '') return verb === 'reverts' || isAwaited(place.node);
+  if (receiverOf(name) === '') return verb === 'reverts' || isAwaited(call);
   // What is not waited for lives in memory or on a screen, as a menu does.
-  return verb !== 'reverts' && isAwaited(place.node)
+  return verb !== 'reverts' && isAwaited(call)
     ? true
     : (verb === 'reverts' || values.length > 0) && followsUse(event, write);
 }

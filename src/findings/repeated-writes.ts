@@ -18,7 +18,7 @@ import { isInAnotherJob, isRoute, JobSite, jobSites } from '../sites/jobs.js';
 import { retrySites } from '../sites/retries.js';
 import { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
-import { asksForOtherThing, checksBefore, claimBefore, handlesAlreadyExists, looksFor } from './checks.js';
+import { asksForOtherThing, checksBefore, claimBefore, handlesAlreadyExists, looksFor, receiverOf } from './checks.js';
 import { describeConfidence, mayReach } from './confidence.js';
 import { filterOn } from './filters.js';
 import { those, type Doubt, type Ground, type WriteFinding } from './finding.js';
@@ -216,7 +216,14 @@ function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
       node: isInSite(site, test.place) ? test.place.node : landing(site, test.place),
       doubts,
     };
-  return { kind: 'unchecked', node, doubts: [...doubts, ...those<Doubt>({ 'other-subject': guards.length > 0 })] };
+  // A question that is told nothing, and is put to another party, cannot be about the write.
+  const mayMeanWrite = ({ payload, label }: Effect): boolean =>
+    payload.length > 0 || receiverOf(label) === receiverOf(first.label);
+  return {
+    kind: 'unchecked',
+    node,
+    doubts: [...doubts, ...those<Doubt>({ 'other-subject': guards.some(mayMeanWrite) })],
+  };
 }
 
 function judge(file: LintedFile, site: Site, repeat: Repeat | undefined): Verdict {

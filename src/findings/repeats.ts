@@ -5,6 +5,7 @@ import { Origin, type Unknown, type Value } from '../interpreter/values/types.js
 import { nounOf, phraseOf } from '../knowledge/actions.js';
 import { answered, MOSTLY_REFUSED, TIMEOUT, type Sample } from '../knowledge/failures.js';
 import { samplesFor } from '../models/samples.js';
+import { isAwaited } from '../program/syntax/awaited.js';
 import { Site } from '../sites/site.js';
 import { checksBefore } from './checks.js';
 import { those, type Doubt } from './finding.js';
@@ -65,6 +66,7 @@ function mayBeChecked(first: Effect, second: Effect, { events }: Trace): boolean
       !call ||
       call.args.length === 0 ||
       phraseOf(call.name).verb === 'waits' ||
+      (phraseOf(call.name).verb === 'computes' && !isAwaited(call.place.node)) ||
       nounOf(phraseOf(call.name).words) === 'setting'
     )
       return false;

@@ -8,14 +8,31 @@ import { STEERS_RETRY } from '../knowledge/vocabulary.js';
 import type { Opaque, Target } from '../program/callees.js';
 import type { SourceModule } from '../program/source-module.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { argumentsOf, calleeOf, handedIn, isForgotten, isGiven, mayAct, type CallLike } from '../program/syntax/calls.js';
+import {
+  argumentsOf,
+  calleeOf,
+  handedIn,
+  isForgotten,
+  isGiven,
+  mayAct,
+  type CallLike,
+} from '../program/syntax/calls.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { dottedName, isFunction, lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { tagOn } from '../program/syntax/tags.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
 import { librariesBehind } from './function-summary.js';
-import { carriesRequest, mayResend, methodSpelledIn, summaryAmong, summaryOfOpaque, summaryOfRequestBy, summaryOfTag, writeAt } from './opaque-summary.js';
+import {
+  carriesRequest,
+  mayResend,
+  methodSpelledIn,
+  summaryAmong,
+  summaryOfOpaque,
+  summaryOfRequestBy,
+  summaryOfTag,
+  writeAt,
+} from './opaque-summary.js';
 import { Summaries } from './summaries.js';
 
 /** What one call may do, with the functions that it is handed. */
@@ -66,10 +83,17 @@ export function isFunctionAtHand({ callees }: Summaries, node: Node, module: Sou
   return isOwnMember ? callees.of(node, module).some(({ kind }) => kind === 'function') : isFunction(declared(node));
 }
 
-function summaryOfUnread({ callees, catalog }: Summaries, { source, path }: Opaque, name: string, call: CallLike, module: SourceModule): Summary {
+function summaryOfUnread(
+  { callees, catalog }: Summaries,
+  { source, path }: Opaque,
+  name: string,
+  call: CallLike,
+  module: SourceModule,
+): Summary {
   const [first] = argumentsOf(call);
   // `client.send(new XCommand(input))` does what its command says.
-  const isCommand = (each: Target): each is Opaque => each.kind === 'opaque' && catalog.librariesFor(each.source).some(({ commands }) => commands);
+  const isCommand = (each: Target): each is Opaque =>
+    each.kind === 'opaque' && catalog.librariesFor(each.source).some(({ commands }) => commands);
   const command = first && path.endsWith('.send') ? callees.of(first, module).find(isCommand) : undefined;
   if (command) return summaryOfOpaque(catalog, command.source, command.path.slice(0, -2), name, call);
   const summary = summaryOfOpaque(catalog, source, path, name, call);
@@ -84,7 +108,9 @@ function summaryOfCallee(summaries: Summaries, call: CallLike, name: string, mod
   const taught = catalog.isTaughtName(name) ? summaryAmong(catalog.taughtByName, name, call) : undefined;
   if (taught && (taught.isSure || taught.summary !== NOTHING)) return taught.summary;
   const targets = callees.of(calleeOf(call), module);
-  const known = targets.filter((each) => each.kind === 'function' || (each.kind === 'opaque' && catalog.librariesFor(each.source).length > 0));
+  const known = targets.filter(
+    (each) => each.kind === 'function' || (each.kind === 'opaque' && catalog.librariesFor(each.source).length > 0),
+  );
   const tag = targets.map((each) => each.kind === 'signature' && tagOn(each.node, each.module)).find(Boolean);
   if (tag) return summaryOfTag(tag, name);
   const unknown = targets.find((each) => each.kind === 'opaque') ?? { kind: 'opaque', source: undefined, path: name };
@@ -108,28 +134,61 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
   if (isLogLine(name)) return NOTHING;
   const handed = handedIn(argumentsOf(call));
   const functions = handed.filter((node) => isFunctionAtHand(summaries, node, module));
-  const isFollowed = mayAct(call) || functions.length > 0 || isFunctionAtHand(summaries, callee, module) || librariesBehind(catalog, callee).length > 0;
-  let own = (isFollowed && !isLanguageCall(call)) || catalog.isTaughtName(name) ? summaryOfCallee(summaries, call, name, module) : NOTHING;
+  const isFollowed =
+    mayAct(call) ||
+    functions.length > 0 ||
+    isFunctionAtHand(summaries, callee, module) ||
+    librariesBehind(catalog, callee).length > 0;
+  let own =
+    (isFollowed && !isLanguageCall(call)) || catalog.isTaughtName(name)
+      ? summaryOfCallee(summaries, call, name, module)
+      : NOTHING;
   if (own === NOTHING && functions.length === 0) return NOTHING;
-  if (own.may & (May.CallOpaque | May.CallGiven) && !(own.may & May.Request) && carriesRequest(call)) own = union(own, withBits(summaryOfRequestBy('POST', call), May.Transport));
+  if (own.may & (May.CallOpaque | May.CallGiven) && !(own.may & May.Request) && carriesRequest(call))
+    own = union(own, withBits(summaryOfRequestBy('POST', call), May.Transport));
 
   const called = own.may & May.CallGiven ? handed : functions;
   const work = called.reduce((sum, node) => union(sum, summaries.ofValue(node, module)), NOTHING);
-  const isResendingClient = (node: Node): boolean => callees.of(node, module).some((each) => each.kind === 'opaque' && catalog.librariesFor(each.source).some(mayResend));
-  const writes = (work.may & WRITES) !== 0 || (own.may & WRITES) !== 0 && callees.of(callee, module).length > 1;
-  const hasSay = own.may & WRITES && own.routes <= MAX_STEERED_ROUTES && (own.may & (May.Transport | May.NameKey) || maySteerRetry(call));
-  const repeats = (own.may & May.RepeatGiven && writes) || (own.may & May.Repeat && hasSay) || (own.may & (May.CallGiven | May.Repeat) && handed.some(isResendingClient));
-  const handles = (own.may & May.HandleGiven && (writes || handed.some(({ type }) => type === 'CallExpression'))) || (own.may & May.Handle && hasSay);
+  const isResendingClient = (node: Node): boolean =>
+    callees
+      .of(node, module)
+      .some((each) => each.kind === 'opaque' && catalog.librariesFor(each.source).some(mayResend));
+  const writes = (work.may & WRITES) !== 0 || ((own.may & WRITES) !== 0 && callees.of(callee, module).length > 1);
+  const hasSay =
+    own.may & WRITES &&
+    own.routes <= MAX_STEERED_ROUTES &&
+    (own.may & (May.Transport | May.NameKey) || maySteerRetry(call));
+  const repeats =
+    (own.may & May.RepeatGiven && writes) ||
+    (own.may & May.Repeat && hasSay) ||
+    (own.may & (May.CallGiven | May.Repeat) && handed.some(isResendingClient));
+  const handles =
+    (own.may & May.HandleGiven && (writes || handed.some(({ type }) => type === 'CallExpression'))) ||
+    (own.may & May.Handle && hasSay);
 
   // What is said of a given function holds on only if this call hands on what it was given itself.
-  const handsOn = isGiven(callee) || called.some((node) => (isFunction(node) ? summaries.ofFunction(node, module).may & May.CallGiven : mayBeGivenFunction(node)));
-  const settled = withBits(own, (repeats ? May.HandToRepeater : 0) | (handles ? May.HandToHandler : 0) | (own.may & May.RepeatGiven && writes ? May.Repeat : 0) | (own.may & May.HandleGiven && writes ? May.Handle : 0), OF_FUNCTION_ALONE | (handsOn ? 0 : ABOUT_GIVEN));
+  const handsOn =
+    isGiven(callee) ||
+    called.some((node) =>
+      isFunction(node) ? summaries.ofFunction(node, module).may & May.CallGiven : mayBeGivenFunction(node),
+    );
+  const settled = withBits(
+    own,
+    (repeats ? May.HandToRepeater : 0) |
+      (handles ? May.HandToHandler : 0) |
+      (own.may & May.RepeatGiven && writes ? May.Repeat : 0) |
+      (own.may & May.HandleGiven && writes ? May.Handle : 0),
+    OF_FUNCTION_ALONE | (handsOn ? 0 : ABOUT_GIVEN),
+  );
   return union(settled, withBits(work, 0, OF_FUNCTION_ALONE));
 }
 
 /** A parameter whose type, if it has one, does not rule a function out. */
 function mayBeGivenFunction(node: Node): boolean {
   const declaration = node.type === 'Identifier' ? declarationOf(node.name, node)?.declaration : undefined;
-  const type = declaration?.kind === 'parameter' && declaration.pattern.type === 'Identifier' ? declaration.pattern.typeAnnotation?.typeAnnotation : undefined;
-  return isGiven(node) && !type?.type.endsWith('Keyword');
+  const type =
+    declaration?.kind === 'parameter' && declaration.pattern.type === 'Identifier'
+      ? declaration.pattern.typeAnnotation?.typeAnnotation
+      : undefined;
+  return isGiven(node) && (!type?.type.endsWith('Keyword') || type.type === 'TSAnyKeyword');
 }

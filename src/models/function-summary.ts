@@ -4,10 +4,18 @@ import type { SourceModule } from '../program/source-module.js';
 import { plainSpecifier } from '../program/specifiers.js';
 import { isAwaited, isDiscarded } from '../program/syntax/awaited.js';
 import { argumentsOf, calleeOf, isGiven, type CallLike } from '../program/syntax/calls.js';
-import { declarationOf, importSourceOf } from '../program/syntax/declarations.js';
+import { declarationOf, declared, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosing } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
-import { contains, dottedName, isFunction, isLoop, rootName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  contains,
+  dottedName,
+  isFunction,
+  isLoop,
+  rootName,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { handlerAround, mayComeRound, namesBoundTo, secondCalls } from '../program/syntax/repetition.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
@@ -64,10 +72,14 @@ export const namesKey = (catalog: Catalog, fn: FunctionNode): boolean => (bodyOf
 /** What a function gains from one of its calls. */
 function gainFrom(call: CallLike, summary: Summary): Summary {
   const isReturned = isAwaited(call) && !isDiscarded(call) && namesBoundTo(call).length === 0;
-  const handsOn = argumentsOf(call).some((each) => findNode(each, (node) => node.type === 'Identifier' && isGiven(node)));
+  const handsOn = argumentsOf(call).some((each) =>
+    findNode(declared(each), (node) => node.type === 'Identifier' && isGiven(node)),
+  );
   const leavesSay = handsOn && summary.routes <= MAX_STEERED_ROUTES;
   const dropped =
-    May.HandToRepeater | May.HandToHandler | May.ChangeOwn |
+    May.HandToRepeater |
+    May.HandToHandler |
+    May.ChangeOwn |
     (isDiscarded(call) ? May.Swallow : 0) |
     (isDiscarded(call) && handsOn ? 0 : May.Change | May.Throw) |
     (isReturned ? 0 : May.AnswerError) |
@@ -80,16 +92,27 @@ const WORK = WRITES | May.CallGiven | May.CallOpaque;
 
 export function summaryOfBody(summaries: Summaries, fn: FunctionNode, module: SourceModule): Summary {
   const body = bodyOf(fn, summaries.catalog);
-  const calls = new Map(body.calls.map((call) => [call, summaries.ofCall(call, module)] as const).filter(([, summary]) => summary !== NOTHING));
-  let summary = body.listeners.reduce((sum, listener) => union(sum, summaries.ofFunction(listener, module)), only(body.may));
+  const calls = new Map(
+    body.calls
+      .map((call) => [call, summaries.ofCall(call, module)] as const)
+      .filter(([, summary]) => summary !== NOTHING),
+  );
+  let summary = body.listeners.reduce(
+    (sum, listener) => union(sum, summaries.ofFunction(listener, module)),
+    only(body.may),
+  );
   for (const [call, each] of calls) summary = union(summary, gainFrom(call, each));
 
   const mayOf = (some: readonly CallLike[]): number => some.reduce((bits, call) => bits | calls.get(call)!.may, 0);
   const work = [...calls.keys()].filter((call) => calls.get(call)!.may & WORK);
   const isRetried = (call: CallLike): boolean => {
     const handler = handlerAround(call);
-    const isCalledByHandler = handler && handler.type !== 'CatchClause' && summaries.ofValue(handler, module).may & calls.get(call)!.may & WORK;
-    return Boolean(isCalledByHandler) || enclosing(call, (node) => node === fn || (isLoop(node) && mayComeRound(node))) !== fn;
+    const isCalledByHandler =
+      handler && handler.type !== 'CatchClause' && summaries.ofValue(handler, module).may & calls.get(call)!.may & WORK;
+    return (
+      Boolean(isCalledByHandler) ||
+      enclosing(call, (node) => node === fn || (isLoop(node) && mayComeRound(node))) !== fn
+    );
   };
   const again = secondCalls(work, (first, second) => dottedName(calleeOf(first)) === dottedName(calleeOf(second)));
   const repeated = mayOf([...work.filter(isRetried), ...again.map(({ first }) => first)]);
@@ -104,8 +127,16 @@ export function summaryOfBody(summaries: Summaries, fn: FunctionNode, module: So
     (races || caught & May.CallGiven ? May.HandleGiven : 0) |
     (caught & (May.Read | May.CallGiven) ? May.Swallow : 0);
   // A helper that sends whatever it is given makes one write, however often it tries.
-  const isTransport = summary.may & May.Transport && work.every((call) => calls.get(call)!.routes === 0 || (calls.get(call)!.may & May.Transport && !pathSpelledIn(call)));
-  return { may: summary.may | gained, writes: summary.writes | (gained & May.Address), routes: isTransport ? 1 : summary.routes };
+  const isTransport =
+    summary.may & May.Transport &&
+    work.every(
+      (call) => calls.get(call)!.routes === 0 || (calls.get(call)!.may & May.Transport && !pathSpelledIn(call)),
+    );
+  return {
+    may: summary.may | gained,
+    writes: summary.writes | (gained & May.Address),
+    routes: isTransport ? 1 : summary.routes,
+  };
 }
 
 /** The libraries that a callee or a decorator is imported from, where its own file shows that. */

@@ -2,9 +2,17 @@ import { hash } from '../interpreter/values/create.js';
 import { meaningOfName } from '../knowledge/actions.js';
 import { Catalog, fits, shapesFitting } from '../knowledge/catalog.js';
 import { AUTO_IMPORTS } from '../knowledge/libraries/http-clients.js';
-import { matches } from '../knowledge/patterns.js';
+import { expand, matches } from '../knowledge/patterns.js';
 import { isPlatformCall } from '../knowledge/platform.js';
-import { effectOfSql, HOLE, HTTP_METHOD, pathOf, readingOfGraphql, segmentsOf } from '../knowledge/protocols.js';
+import {
+  effectOfSql,
+  HOLE,
+  HTTP_METHOD,
+  insertedColumns,
+  pathOf,
+  readingOfGraphql,
+  segmentsOf,
+} from '../knowledge/protocols.js';
 import type { CallRow, Library, Stake } from '../knowledge/types.js';
 import { GLOBALS } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
@@ -127,7 +135,9 @@ function summaryOfRow(row: CallRow, path: string, call: CallLike): Summary {
     case 'claim':
       return only(May.Read | May.Update);
     case 'converges':
-      return row.key ? writeAt(path, May.Update | May.Address) : only(May.Update);
+      return row.key || insertedColumns(text ?? '').length > 0
+        ? writeAt(path, May.Update | May.Address)
+        : only(May.Update);
     case 'keyed':
       return writeAt(path, May.Address);
     case 'write':
@@ -195,6 +205,15 @@ export function summaryAmong(
 export const mayResend = ({ clientRetries, standingRetries, http }: Library): boolean =>
   Boolean(clientRetries ?? standingRetries ?? http?.interceptors);
 
+/** Whether the fields that a row needs are written out in the call, as `data` is in `create({ data })`. */
+function showsForm({ needs = [] }: CallRow, call: CallLike): boolean {
+  return [needs].flat().every((slot) => {
+    const [index, field] = slot.split('.');
+    const argument = argumentsOf(call)[Number(index)];
+    return !field || (argument && expand(field).some((name) => fieldIn(argument, name)));
+  });
+}
+
 function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
   let summary = NOTHING;
   for (const each of new Set([path, name])) {
@@ -219,7 +238,9 @@ function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
     summary = union(summary, summaryOfRequestBy(methodSpelledIn(call), call));
   const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
   // A name says nothing against what the form of the call says.
-  const named = summary.may & May.Store ? only(byName.may & ~WRITES) : byName;
+  const isOwnStore =
+    summary.may & May.Store && [path, name].flatMap(shapesFitting).some(({ row }) => showsForm(row, call));
+  const named = isOwnStore ? only(byName.may & ~WRITES) : byName;
   const isRetry = soundsLikeRetryWrapper(name) ? May.RepeatGiven | May.CallGiven : 0;
   return union(union(summary, named), only(isRetry | (summary.may === 0 && byName.may === 0 ? May.CallOpaque : 0)));
 }

@@ -33,10 +33,12 @@ function fieldsIn(args: readonly Value[]): [string, Value][] {
 const callbacksIn = (args: readonly Value[]): Value[] =>
   fieldsIn(args).flatMap(([, value]) => optionsOf(value).filter(isCallable));
 
-const carriesRequestPart = ({ run, args }: Call): boolean =>
-  fieldsIn(args).some(
+function carriesRequestPart({ run, args }: Call): boolean {
+  const fields = fieldsIn(args);
+  return [...fields, ...fieldsIn(fields.map(([, value]) => value))].some(
     ([name, value]) => stringOf(value)?.toUpperCase() === 'POST' || run.world.catalog.isKeyName(name),
   );
+}
 
 /** An object whose methods the callee may call, though its own code does not show which they are. */
 const isInjected = (run: Run, value: Value | undefined): boolean =>
@@ -64,7 +66,9 @@ function soughtBy({ run, place }: Call): number {
   if (run.closedCalls.has(place.node)) return 0;
   if (run.trace.first!.kind === 'lookup') return isOfSite ? WRITES | May.Read : 0;
   if (variant === 'later failure') return mayFailLater(run) ? REACHES_OUTSIDE : 0;
-  return !sample ? 0 : variant === 'once' ? REACHES_OUTSIDE | May.Throw : WRITES;
+  // After a success, the same key may go out with another write.
+  if (!sample) return !variant && run.trace.first!.key ? WRITES : 0;
+  return variant === 'once' ? REACHES_OUTSIDE | May.Throw : WRITES;
 }
 
 function writesOf(summaries: Summaries, { place }: Effect): number {
@@ -77,8 +81,9 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   if (run.isEager || run.needs.opened.has(place.node) || run.scenario.via?.has(place.node)) return true;
   if (run.world.catalog.isTaughtName(name) || isResultOfOpened(run, place)) return true;
   const isForEffect = isDiscarded(place.node);
+  if (!isForEffect && isHandedFailure(call)) return true;
   if (run.detached) return isForEffect;
-  if ((!isForEffect && isHandedFailure(call)) || args.some(({ kind }) => kind === 'promise')) return true;
+  if (args.some(({ kind }) => kind === 'promise')) return true;
   if (!call.awaited && !mayAct(place.node as CallLike)) return false;
 
   const sought = soughtBy(call);

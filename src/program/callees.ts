@@ -4,7 +4,18 @@ import type { SourceModule } from './source-module.js';
 import { declarationOf, declarationsIn, WHOLE_MODULE, type TypeNode } from './syntax/declarations.js';
 import { enclosing } from './syntax/functions.js';
 import { assignmentsIn } from './syntax/mutations.js';
-import { boundNames, isClass, isFunction, lastName, rootName, staticName, unwrap, type ClassNode, type FunctionNode, type Node } from './syntax/nodes.js';
+import {
+  boundNames,
+  isClass,
+  isFunction,
+  lastName,
+  rootName,
+  staticName,
+  unwrap,
+  type ClassNode,
+  type FunctionNode,
+  type Node,
+} from './syntax/nodes.js';
 import { returnedIn } from './syntax/walk.js';
 
 type Holder = TSESTree.ObjectExpression | TSESTree.ArrayExpression | TSESTree.TSModuleBlock;
@@ -173,7 +184,12 @@ export class Callees {
     const value = this.#withType(given, annotationOf(pattern), module);
     if (pattern.type === 'ArrayPattern') {
       const index = pattern.elements.findIndex((each) => boundNames(each).includes(name));
-      return this.#bound(pattern.elements[index]!, name, value.flatMap((list) => this.member(list, String(index))), module);
+      return this.#bound(
+        pattern.elements[index]!,
+        name,
+        value.flatMap((list) => this.member(list, String(index))),
+        module,
+      );
     }
     if (pattern.type !== 'ObjectPattern') return value;
     const property = pattern.properties.find((each) =>
@@ -316,7 +332,12 @@ export class Callees {
 
   #instances(types: readonly Target[]): readonly Target[] {
     return types.flatMap((each): readonly Target[] => {
-      if (each.kind === 'type' && each.node.type === 'TSTypeAliasDeclaration')
+      // A class may implement an alias of an object's type, and is found by that name.
+      if (
+        each.kind === 'type' &&
+        each.node.type === 'TSTypeAliasDeclaration' &&
+        each.node.typeAnnotation.type !== 'TSTypeLiteral'
+      )
         return this.#ofType(each.node.typeAnnotation, each.module);
       if (each.kind === 'opaque' && each.source === GLOBALS) return NONE;
       return [each.kind === 'class' ? { ...each, kind: 'instance' } : each];
@@ -350,15 +371,13 @@ export class Callees {
     }
   }
 
-  #property(
-    node: Holder,
-    name: string | undefined,
-    module: SourceModule,
-  ): readonly Target[] {
+  #property(node: Holder, name: string | undefined, module: SourceModule): readonly Target[] {
     if (node.type === 'TSModuleBlock')
       return name && declarationsIn(node).has(name) ? this.#variable(name, node, module) : NONE;
     if (node.type === 'ArrayExpression')
-      return node.elements.flatMap((each, index) => (each && (name ?? String(index)) === String(index) ? this.of(each, module) : NONE));
+      return node.elements.flatMap((each, index) =>
+        each && (name ?? String(index)) === String(index) ? this.of(each, module) : NONE,
+      );
     return node.properties.flatMap((each) => {
       if (each.type === 'SpreadElement')
         return this.of(each.argument, module).flatMap((spread) => this.member(spread, name));
@@ -367,8 +386,15 @@ export class Callees {
   }
 
   #typeMember(node: TypeNode | TSESTree.TSTypeLiteral, name: string, module: SourceModule): readonly Target[] {
+    const withOverrides = (type: string, declared: readonly Target[]): readonly Target[] =>
+      declared.some(({ kind }) => kind === 'signature')
+        ? [...declared, ...this.#overrides(type, name, module)]
+        : declared;
     if (node.type === 'TSTypeAliasDeclaration')
-      return this.#ofType(node.typeAnnotation, module).flatMap((each) => this.member(each, name));
+      return withOverrides(
+        node.id.name,
+        this.#ofType(node.typeAnnotation, module).flatMap((each) => this.member(each, name)),
+      );
     const member = (node.type === 'TSTypeLiteral' ? node.members : node.body.body).find((each) => isNamed(each, name));
     const type = annotationOf(member);
     if (type && type.type !== 'TSFunctionType') return this.#ofType(type, module);
@@ -378,7 +404,7 @@ export class Callees {
       : (node.extends ?? []).flatMap((each) =>
           this.#instances(this.of(each.expression, module)).flatMap((base) => this.member(base, name)),
         );
-    return declared.some(({ kind }) => kind === 'signature') ? [...declared, ...this.#overrides(node.id.name, name, module)] : declared;
+    return withOverrides(node.id.name, declared);
   }
 
   #overrides(type: string | undefined, name: string, module: SourceModule): readonly Target[] {
@@ -411,6 +437,8 @@ export class Callees {
       ...(member && 'value' in member && member.value ? [member.value] : []),
       ...(assignmentsIn(node.body).get(`this.${name}`) ?? []),
     ];
+    if (member && values.length === 0 && annotationOf(member)?.type === 'TSFunctionType')
+      return [{ kind: 'signature', node: member, module }];
     if (member || values.length > 0)
       return this.#withType(
         values.flatMap((each) => this.of(each, module)),

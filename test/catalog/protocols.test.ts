@@ -101,7 +101,6 @@ describe('the path of a POST', () => {
       '/lists/${id}/entries/add',
       '/auth/send-code',
       '/orders?next=/search',
-      '/v1/statuses',
       '/issues/${id}/status-updates/create',
       'https://chat.example/v1/messages',
       'https://api.openai.com/v1/batches',

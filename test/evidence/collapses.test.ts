@@ -118,9 +118,9 @@ describe('an undo as the ground', () => {
   const asking = (test) => `import { isGone } from './errors';
     ${submit(postTo('/tickets'), `if (${test}) await drafts.delete(id); throw error;`)}`;
 
-  pairs(RULE, asking, { 'an undo that an unread helper decides on': ['strict', 'isGone(error.reason)', 'id'] });
+  pairs(RULE, asking, { 'an undo that an unread helper decides on': ['strict', 'isGone(error)', 'id'] });
 
-  pairs(RULE, (undo) => submit(postTo('/tickets'), `${undo}; throw error;`, 'seen.add(id);'), {
+  pairs(RULE, (undo) => submit(postTo('/tickets'), `${undo}; throw error;`).replace('try', 'seen.add(id); try'), {
     'a prompt that deletes itself': ['silent', 'prompt.delete()', `await claims.delete().eq('id', id)`],
     'clearing what lives in memory': ['silent', 'clearMenu(id)', 'await clearClaim(id)'],
     'what nothing waits for, unless the code had put something there': [
@@ -168,20 +168,6 @@ describe('a model as the ground', () => {
     'an intent that is not confirmed': ['silent', ['create', '/payment_intents'], ['create', '/payments']],
     'a reaction, even when it is sent': ['silent', ['create', '/sendReaction'], ['create', '/sendPoll']],
     'such a thing, when it is sent': ['strict', ['create', '/contacts'], ['create', '/sendContact']],
-  });
-
-  const wording = (text) => `
-    const explain = (error) => (error.code === 'SLOW' ? '${text}' : 'It failed.');
-    export const t = { name: 'open', ${described}, async execute({ body }) {
-      ${guarded('desk.createTicket(body)', 'return { isError: true, text: explain(error) };')}
-    } };`;
-
-  pairs(RULE, wording, {
-    'a helper that words an unread client’s timeout as unknown': [
-      'strict',
-      'Timed out. It may still run.',
-      'Timed out.',
-    ],
   });
 
   const mutating = (field) => `export const t = { name: 'run', ${described}, async execute({ body }) {

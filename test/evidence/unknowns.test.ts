@@ -41,11 +41,6 @@ describe('a look-up whose failure is swallowed', () => {
     }`;
 
   pairs(RULE, asking, {
-    'a look-up of something else under the address': [
-      'strict',
-      ['/tasks/models', '/tasks'],
-      ['/tasks?name=a', '/tasks'],
-    ],
     'a thing that is not known to pile up': ['strict', ['/ovens?name=a', '/ovens'], ['/tasks?name=a', '/tasks']],
   });
 

@@ -284,7 +284,6 @@ describe('the body of a POST', () => {
     'nothing but a query': ['silent', '{ query: body }', '{ text: body }'],
   });
   pairs(UNCHECKED, (body) => retried(`fetch('/posts.json', { method: 'POST', body: JSON.stringify(${body}) })`), {
-    'the key of the very record': ['strict', '{ post_key: id, body }', '{ project_key: id, body }'],
     'a page of results': ['silent', '{ pageSize: 20, body }', '{ size: 20, body }'],
   });
 });

@@ -57,7 +57,10 @@ testRule('no-false-tool-hint', {
     },
     'a read-only tool posts to a path that names no record': {
       strict: true,
-      code: marked(READ_ONLY, "return fetch('https://pay.example/reports', { method: 'POST', body: charge });"),
+      code: marked(READ_ONLY, "return fetch('https://pay.example/reports', { method: 'POST', body: charge });").replace(
+        "'refund'",
+        "'summary'",
+      ),
       data: { write: '`POST /reports`', harm: 'write twice', hint: 'readOnlyHint' },
       remains: ['no-unguarded-tool-write'],
       suggestions: correcting('readOnlyHint'),

@@ -1,4 +1,4 @@
-import { CHARGES, job, P_RETRY, retrying, STRIPE } from './snippets.js';
+import { CHARGES, job, JOB_CURE, P_RETRY, retrying, STRIPE } from './snippets.js';
 import { testRule } from './tester.js';
 
 const charge = (key) => `stripe.charges.create(order, { idempotencyKey: ${key} })`;
@@ -127,7 +127,7 @@ testRule('no-fresh-key-in-retry', {
     },
     'a job runs again from its top': {
       code: job(`const order = job.data;\n  await ${FRESH};`),
-      data: { repeater: 'BullMQ', cure: 'Build the key from `job.id`, or have the producer put one in the payload.' },
+      data: { repeater: 'BullMQ', cure: JOB_CURE },
       advice: { 'crypto.randomUUID()': 'job.id' },
     },
     'the filter cannot be read': {

@@ -1,4 +1,4 @@
-import { CHARGES, CURL, job, P_RETRY, retrying, STRIPE, SUBPROCESS, TICKETS_BY_NAME } from './snippets.js';
+import { CHARGES, CURL, job, JOB_CURE, P_RETRY, retrying, STRIPE, SUBPROCESS, TICKETS_BY_NAME } from './snippets.js';
 import { testRule } from './tester.js';
 
 const CHARGE = '«stripe.charges.create(order)»';
@@ -8,6 +8,8 @@ const LOOK_UP = 'const ticket = await helpdesk.findTicket(order.id); if (ticket)
 const KEYED = { 'create(order)': 'create(order, { idempotencyKey: order.id })' };
 const CURE =
   'Set `idempotencyKey` in argument 2 to a key that is the same for every attempt, or look for its result before trying again.';
+const CURE_FOR_ANY_API =
+  'If the API takes an idempotency key, send one that is the same for every attempt; otherwise look for its result before trying again.';
 const request = (method, path) =>
   `fetch(\`https://helpdesk.example/${path}\`, { method: '${method}', body: order.text })`;
 
@@ -65,7 +67,7 @@ testRule('no-retry-without-reconciler', {
       code: retrying(TICKET).replace('  for (', `${LOOK_UP}\n  for (`),
       data: {
         ...TICKETS_BY_NAME,
-        cure: 'If the API takes an idempotency key, send one that is the same for every attempt; otherwise look for its result before trying again.',
+        cure: CURE_FOR_ANY_API,
       },
       advice: { 'throw error;': `throw error; ${LOOK_UP}` },
     },
@@ -100,12 +102,17 @@ testRule('no-retry-without-reconciler', {
       data: { repeater: '`withRetry`' },
       advice: KEYED,
     },
-    'a job engine runs the job again': {
+    'a look-up asks the same service for something else': {
       strict: true,
+      code: retrying(TICKET, 'if (await helpdesk.getOutage()) return;'),
+      data: { ...TICKETS_BY_NAME, cure: CURE_FOR_ANY_API },
+      advice: { 'getOutage()': 'findTicket(order.id)' },
+    },
+    'a job engine runs the job again': {
       code: job(`const order = job.data; await ${CHARGE};`),
       data: {
         repeater: 'BullMQ',
-        cure: `${CURE} Build the key from \`job.id\`, or have the producer put one in the payload.`,
+        cure: `${CURE} ${JOB_CURE}`,
       },
       advice: { 'create(order)': 'create(order, { idempotencyKey: job.id })' },
     },
@@ -113,7 +120,7 @@ testRule('no-retry-without-reconciler', {
 
   limits: {
     'a write whose name says nothing': retrying('return await ledger.settle(order);'),
-    'a look-up that asks the wrong question': retrying(TICKET, 'if (await helpdesk.getOutage()) return;'),
+    'a look-up that asks the wrong question': retrying(TICKET, 'if (await helpdesk.findTicket(order.buyer)) return;'),
     'a write by a subprocess': SUBPROCESS + retrying(`return ${CURL};`),
     'a write behind a proxy': `const api = new Proxy({}, { get: (_, path) => (body) => fetch(path, { method: 'POST', body }) });
       ${retrying('return await api.tickets(order);')}`,

@@ -41,9 +41,12 @@ testRule('no-timeout-collapse', {
     ),
     'the write has a key': handling('return null;', 'stripe.charges.create(order, { idempotencyKey: order.id })'),
     'the call only reads': handling('return null;', 'stripe.charges.retrieve(order.id)'),
-    'the write is a connection test': `export async function testConnection(to) {
+    'the write is a connection test': {
+      byName: true,
+      code: `export async function testConnection(to) {
       try { await mailer.sendEmail({ to }); return true; } catch { return false; }
     }`,
+    },
   },
 
   invalid: {

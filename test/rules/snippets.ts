@@ -31,10 +31,14 @@ export const refund = tool({
 });`;
 
 export const job = (body) => `${STRIPE}
-import { Worker } from 'bullmq';
+import { Queue, Worker } from 'bullmq';
+new Queue('payments', { defaultJobOptions: { attempts: 3 } });
 new Worker('payments', async (job) => {
   ${body}
 });`;
+
+export const JOB_CURE =
+  'Build the key from `job.id` and a prefix, as in `mail-${job.id}`, or have the producer put one in the payload.';
 
 export const SUBPROCESS = `import { execFileSync } from 'node:child_process';\n`;
 export const CURL = `execFileSync('curl', ['-X', 'POST', 'https://pay.example/charges'])`;

@@ -4,7 +4,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { rules } from '../../rules/index.js';
 import { reported } from '../support/lint.js';
 import { verdictOn } from '../support/verdict.js';
-import { REFACTORINGS } from '../variants/refactorings.js';
+import { REFACTORINGS, RENAMING } from '../variants/refactorings.js';
 
 Object.assign(TypeScriptTester, { afterAll, describe, it });
 Object.assign(JavaScriptTester, { describe, it });
@@ -54,6 +54,7 @@ const named = (cases, defaults) =>
  *   of the code to what they become;
  * - `strict`, if it needs that option: an invalid case must then be valid without it;
  * - `remains`, the rules that report another fault in it, before and after its cure;
+ * - `byName`, if a function's name is meant to be evidence in it;
  * - `typed`, if it is not JavaScript, and `untyped`, if its suggestion is only for JavaScript.
  *
  * `limits` are the faults that the rule's page says it cannot see.
@@ -88,11 +89,11 @@ export function testRule(rule, { usual, preset = 'recommended', valid, invalid, 
   });
 
   describe('no verdict changes under a refactoring', () => {
-    it.each([...named(valid), ...faults])('$name', ({ code }) => {
-      const verdict = verdictOn({ 'code.ts': unmarked(code) });
+    it.each([...named(valid), ...faults])('$name', ({ code, byName }) => {
       for (const [name, refactor] of Object.entries(REFACTORINGS)) {
-        const files = refactor(unmarked(code));
-        if (files) expect.soft(verdictOn(files), [name, ...Object.values(files)].join('\n---\n')).toEqual(verdict);
+        if (byName && name === RENAMING) continue;
+        const [before, after] = refactor(unmarked(code));
+        expect.soft(verdictOn(after), [name, ...Object.values(after)].join('\n---\n')).toEqual(verdictOn(before));
       }
     });
   });

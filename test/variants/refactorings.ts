@@ -1,12 +1,13 @@
 import parser from '@typescript-eslint/parser';
 import { Linter } from 'eslint';
 
-/** Changes to any program that leave its behaviour alone. Each gives the files of the changed program. */
+/** Changes to any program that leave its behaviour alone. Each gives the program's files before and after. */
 
 function read(code) {
   const linter = new Linter();
   linter.verify(code, { languageOptions: { parser } });
-  const { ast, scopeManager, visitorKeys } = linter.getSourceCode();
+  const source = linter.getSourceCode();
+  const { ast, scopeManager, visitorKeys } = source;
   const within = (node) => [
     node,
     ...visitorKeys[node.type]
@@ -14,7 +15,7 @@ function read(code) {
       .filter(Boolean)
       .flatMap(within),
   ];
-  return { ast, nodes: within(ast), variables: scopeManager.scopes.flatMap(({ variables }) => variables) };
+  return { source, ast, nodes: within(ast), variables: scopeManager.scopes.flatMap(({ variables }) => variables) };
 }
 
 /** Each edit is `[start, end, text]`. */
@@ -25,17 +26,20 @@ const edited = (code, edits) =>
 const insertion = (at, text) => [at, at, text];
 const usesOf = ({ identifiers, references }) => new Set([...identifiers, ...references.map((each) => each.identifier)]);
 
+const inOneFile = (...versions) => versions.map((code) => ({ 'code.ts': code }));
+
 const REMARK = "TODO(cursor): next page, timeout, outcome unknown, already exists, idempotencyKey, split(','), throw";
 
 function withComments(code) {
   const { ast } = read(code);
   const marks = ast.tokens.filter(({ type, value }) => type === 'Punctuator' && ['{', '(', ';', ','].includes(value));
-  return {
-    'code.ts': edited(
+  return inOneFile(
+    code,
+    edited(
       code,
       marks.map(({ range }) => insertion(range[1], ` // ${REMARK}\n`)),
     ),
-  };
+  );
 }
 
 /** Names that say something, and the wrong thing. */
@@ -59,7 +63,7 @@ function withOtherNames(code) {
       return [start, start + variable.name.length, isShorthand ? `${variable.name}: ${name}` : name];
     });
   });
-  return { 'code.ts': edited(code, [...new Map(edits.map((edit) => [edit[0], edit])).values()]) };
+  return inOneFile(code, edited(code, [...new Map(edits.map((edit) => [edit[0], edit])).values()]));
 }
 
 const CAST_PARTS = {
@@ -79,38 +83,42 @@ function withCasts(code) {
     .flatMap((node) => node[CAST_PARTS[node.type]] ?? [])
     .filter(({ type }) => type !== 'SpreadElement' && type !== 'Super');
   const edits = parts.flatMap(({ range }) => [insertion(range[0], '(('), insertion(range[1], ') as any)')]);
-  return { 'code.ts': edited(code, edits) };
+  return inOneFile(code, edited(code, edits));
 }
 
 /** Moves the functions, classes, clients and constants that the rest of the program uses. */
 function withHelpersElsewhere(code) {
-  const { ast, variables } = read(code);
+  const { source, ast, variables } = read(code);
   const statementOf = (node) => (node.parent === ast ? node : statementOf(node.parent));
   const textOf = ({ range }) => code.slice(...range);
   const own = variables.filter(({ scope, defs }) => scope.type === 'module' && defs[0].type !== 'ImportBinding');
   const homeOf = ({ defs }) => statementOf(defs[0].node);
   const helpers = own.filter((each) => [...usesOf(each)].some((use) => statementOf(use) !== homeOf(each)));
   // An import cannot be assigned to.
-  if (helpers.length === 0 || helpers.some(({ defs }) => defs[0].parent?.kind === 'let')) return undefined;
+  const moved = new Set(helpers.some(({ defs }) => defs[0].parent?.kind === 'let') ? [] : helpers.map(homeOf));
+  if (moved.size === 0) return inOneFile(code, code);
 
-  const moved = new Set(helpers.map(homeOf));
+  const statements = ast.body.map((node) => {
+    const text = moved.has(node) ? `export ${textOf(node.declaration ?? node)}` : textOf(node);
+    return { node, text: [...source.getCommentsBefore(node).map(textOf), text].join('\n') };
+  });
+  const fileOf = (isIn) => statements.flatMap(({ node, text }) => (isIn(node) ? text : [])).join('\n');
   const names = own.filter((each) => moved.has(homeOf(each))).map(({ name }) => name);
-  const imports = ast.body.filter(({ type }) => type === 'ImportDeclaration').map(textOf);
-  const exported = ast.body
-    .filter((each) => moved.has(each))
-    .map((each) => `export ${textOf(each.declaration ?? each)}`);
-  return {
-    'helpers.ts': [...imports, ...exported].join('\n'),
-    'code.ts': `import { ${names.join(', ')} } from './helpers.js';\n${edited(
-      code,
-      [...moved].map(({ range }) => [...range, '']),
-    )}`,
-  };
+  // They are exported beforehand too, since an exported client answers for callers that are out of sight.
+  return [
+    { 'code.ts': fileOf(() => true) },
+    {
+      'helpers.ts': fileOf((node) => moved.has(node) || node.type === 'ImportDeclaration'),
+      'code.ts': `import { ${names.join(', ')} } from './helpers.js';\n${fileOf((node) => !moved.has(node))}`,
+    },
+  ];
 }
+
+export const RENAMING = 'helpers and locals are renamed';
 
 export const REFACTORINGS = {
   'comments are added': withComments,
-  'helpers and locals are renamed': withOtherNames,
+  [RENAMING]: withOtherNames,
   'casts are added': withCasts,
   'helpers move to another file': withHelpersElsewhere,
 };

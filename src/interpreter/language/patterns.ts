@@ -86,11 +86,13 @@ export function parametersOf(fn: FunctionNode): readonly Node[] {
 
 const KEY = /key$/i;
 
-/** What a caller hands over as a key is there, unless it only passes on a key field that may itself be missing. */
+/** What a caller hands over as a key is there, unless it only passes on a field or a parameter that may itself be missing. */
 export function givenAs(name: string, value: Value): Value {
   const isOwnData =
     value.kind === 'unknown' && (value.origins & ~Origin.Item) === Origin.Input && !KEY.test(value.member ?? '');
-  return isOwnData && KEY.test(name) ? whenTruthy(value) : value;
+  const typed = isOwnData ? value.type?.node.parent?.parent : undefined;
+  const isOptional = typed?.type === 'Identifier' && typed.optional;
+  return isOwnData && !isOptional && KEY.test(name) ? whenTruthy(value) : value;
 }
 
 export function bindParameters(fn: FunctionNode, args: readonly Value[], scope: Scope): void {

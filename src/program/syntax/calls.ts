@@ -21,8 +21,16 @@ export function mayAct(call: CallLike): boolean {
   return isHandedOn || isPiped || isAwaited(call) || isDiscarded(call);
 }
 
+/** The last call of a chain such as `rows.delete().eq('id', id)`. */
+export function endOfChain(call: CallLike): CallLike {
+  const { parent } = withCasts(call);
+  const next = parent?.type === 'MemberExpression' ? parent.parent : undefined;
+  return next?.type === 'CallExpression' && next.callee === parent ? endOfChain(next) : call;
+}
+
 /** Started and not waited for, with no callback to hear how it ends. */
-export const isForgotten = (call: CallLike): boolean => !isAwaited(call) && isDiscarded(call) && !argumentsOf(call).some(isFunction);
+export const isForgotten = (call: CallLike): boolean =>
+  !isAwaited(call) && isDiscarded(call) && !argumentsOf(call).some(isFunction);
 
 /** The arguments of a call, with the values in the option objects and lists among them. */
 export function handedIn(nodes: readonly (Node | null)[], depth = 0): Node[] {
@@ -41,8 +49,17 @@ export function isGiven(node: Node): boolean {
   const { declaration, scope } = (name && declarationOf(name, node)) || {};
   if (declaration?.kind === 'variable') {
     const { init } = declaration.declarator;
-    return init !== null && (init.type === 'Identifier' || init.type === 'MemberExpression') && init.range[1] <= node.range[0] && isGiven(init);
+    return (
+      init !== null &&
+      (init.type === 'Identifier' || init.type === 'MemberExpression') &&
+      init.range[1] <= node.range[0] &&
+      isGiven(init)
+    );
   }
   const holder = declaration?.kind === 'parameter' && isFunction(scope) ? withCasts(scope).parent : undefined;
-  return holder !== undefined && holder.type !== 'NewExpression' && (holder.type !== 'CallExpression' || holder.parent.type === 'VariableDeclarator');
+  return (
+    holder !== undefined &&
+    holder.type !== 'NewExpression' &&
+    (holder.type !== 'CallExpression' || holder.parent.type === 'VariableDeclarator')
+  );
 }

@@ -39,6 +39,7 @@ export function handlerAround(call: Node): Node | undefined {
 export function namesBoundTo(call: Node): string[] {
   const passesOn = (node: Node, outer: Node): boolean =>
     outer.type === 'AwaitExpression' ||
+    outer.type === 'YieldExpression' ||
     (outer.type === 'MemberExpression' && outer.object === node) ||
     (outer.type === 'CallExpression' && (outer.callee === node || outer.parent.type === 'AwaitExpression'));
   let node = withCasts(call);
@@ -70,6 +71,8 @@ export function isTested(call: Node, before: Node, counts: (test: Node) => boole
     if (isFound || node.range[1] < call.range[0] || node.range[0] > before.range[0]) return false;
     if (node.type === 'VariableDeclarator' && node.init && reads(node.init))
       for (const name of boundNames(node.id)) names.add(name);
+    if (node.type === 'AssignmentExpression' && reads(node.right))
+      for (const name of boundNames(node.left)) names.add(name);
     const test = testOf(node);
     isFound = test !== undefined && !contains(test, before) && reads(test) && counts(test);
     return true;

@@ -5,10 +5,10 @@ const RULE = 'no-retry-on-unknown';
 tellsApart(RULE, {
   'a look-up under allSettled': `
       export async function ensure(crm: any, email: string) {
-    -   const [r] = await Promise.allSettled([crm.findContact(email)]);
+    -   const [r] = await Promise.allSettled([crm.findTicket(email)]);
     -   const found = r.status === 'fulfilled' ? r.value : null;
-    +   const found = await crm.findContact(email);
-        if (!found) await crm.createContact({ email });
+    +   const found = await crm.findTicket(email);
+        if (!found) await crm.createTicket({ email });
       }`,
   'an unknown outcome that nothing looks at': `
       async function attempt(gw: any, p: P) {
