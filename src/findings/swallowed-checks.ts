@@ -32,9 +32,11 @@ function isGuardedBy(site: Site, write: Effect, lookup: Effect): boolean {
 /** The unkeyed write of what the look-up looks for, if a failure of the look-up lets it go ahead. */
 function writeAfter(site: Site, lookup: Effect, trace: Trace): Effect | undefined {
   const later = trace.first ? trace.effects.slice(trace.effects.indexOf(trace.first)) : [];
-  // A retry may make the look-up again, and go by that answer.
+  // A retry or the handler may look again, and go by that answer.
   const isCheckedAgain = (write: Effect): boolean =>
-    lookupsGuarding(write, trace, Origin.Check).some(({ place }) => place.node === lookup.place.node);
+    lookupsGuarding(write, trace, Origin.Check).some(
+      (each) => each.place.node === lookup.place.node || looksFor(each, write),
+    );
   // What the look-up reads is stored once the write is made.
   const isMarkedAfter = (write: Effect): boolean =>
     later

@@ -3,7 +3,7 @@ import { textWithHoles } from '../interpreter/values/inspect.js';
 import type { Call } from '../interpreter/values/types.js';
 import { meaningOfName, undoes, UNKNOWN_HARM, type Action, type EffectKind } from '../knowledge/actions.js';
 import { isDatabase } from '../knowledge/catalog.js';
-import { bodyOnlyAsks, KIND_OF_TEXT, readingOfGraphql } from '../knowledge/protocols.js';
+import { awaitsPayer, bodyOnlyAsks, KIND_OF_TEXT, readingOfGraphql } from '../knowledge/protocols.js';
 import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { boundNames, type Node } from '../program/syntax/nodes.js';
@@ -72,5 +72,7 @@ export function describeByName(
   // Only a write is given a key.
   if (hasKey && verb !== 'reads' && verb !== 'computes' && verb !== 'logs')
     return describeCall(call, 'write', { ...meaning, source: 'protocol' });
-  return kind === 'write' && args.length > 0 ? describeCall(call, kind, meaning) : undefined;
+  if (kind !== 'write' || args.length === 0) return undefined;
+  const isUnpaid = meaning.stake === 'money' && awaitsPayer(fieldNamesIn(args));
+  return describeCall(call, kind, isUnpaid ? { ...meaning, second: 'harmless' } : meaning);
 }

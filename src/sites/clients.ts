@@ -7,9 +7,10 @@ import { isCallable } from '../interpreter/values/choices.js';
 import { constant, named, placeOf, record } from '../interpreter/values/create.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
 import { LIBRARIES } from '../knowledge/libraries/index.js';
+import { matches } from '../knowledge/patterns.js';
 import { importSourceOf, statementsOf } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, withCasts } from '../program/syntax/functions.js';
-import { boundNames, dottedName, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { boundNames, dottedName, lastName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { LintedFile, resolveIn } from './file.js';
 import { librariesOf } from './forms.js';
 import { Site } from './site.js';
@@ -17,6 +18,7 @@ import { Site } from './site.js';
 /** HTTP clients that leave the file. Their callers are out of sight, so a POST is made up for them. */
 
 const DECLARATIONS = LIBRARIES.flatMap(({ http }) => http?.declares ?? []);
+const INTERCEPTORS = LIBRARIES.flatMap(({ http }) => http?.interceptors?.response ?? []);
 
 function returns(block: Node, name: string): boolean {
   return statementsOf(block).some(
@@ -74,20 +76,32 @@ function postWith(file: LintedFile, node: Node, scope: Scope): void {
   );
 }
 
+/** The client of another file that a call such as `api.interceptors.response.use(…)` sets up for all its users. */
+function interceptedClient(file: LintedFile, { callee }: CallNode): Node | undefined {
+  let client: Node = callee;
+  while (client.type === 'MemberExpression') client = unwrap(client.object);
+  const isImported = client.type === 'Identifier' && importSourceOf(client.name, client) !== undefined;
+  const intercepts = INTERCEPTORS.some((pattern) => matches(pattern, dottedName(callee)));
+  return intercepts && isImported && file.librariesBehind(callee).length === 0 ? client : undefined;
+}
+
 function escapingClientSites(file: LintedFile): Site[] {
-  return file
-    .callsInto(({ http, clientRetries }) => http ?? clientRetries)
-    .flatMap((call) => {
-      const client = escapingClient(file, call);
-      if (!client) return [];
-      // The client is used after its whole block has run, with every interceptor added.
-      const last = client === call ? call : statementsOf(blockAround(call)).at(-1)!;
-      const start = (scope: Scope): void => {
-        if (last.type === 'ExpressionStatement') scope.run.detach(() => execute(last, scope));
-        postWith(file, client, scope);
-      };
-      return [new Site(file, { module: file.module, node: last, start }, undefined, 'client')];
-    });
+  const siteOf = (call: CallNode, client: Node | undefined): Site[] => {
+    if (!client) return [];
+    // The client is used after its whole block has run, with every interceptor added.
+    const last = client === call ? call : statementsOf(blockAround(call)).at(-1)!;
+    const start = (scope: Scope): void => {
+      if (last.type === 'ExpressionStatement') scope.run.detach(() => execute(last, scope));
+      postWith(file, client, scope);
+    };
+    return [new Site(file, { module: file.module, node: last, start }, undefined, 'client')];
+  };
+  return [
+    ...file
+      .callsInto(({ http, clientRetries }) => http ?? clientRetries)
+      .flatMap((call) => siteOf(call, escapingClient(file, call))),
+    ...file.inventory.callsEndingIn('use').flatMap((call) => siteOf(call, interceptedClient(file, call))),
+  ];
 }
 
 /** A write that is only declared, as in `build.mutation({ query })`, is sent through the client that it is declared on. */

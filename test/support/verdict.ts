@@ -3,6 +3,10 @@ import { Linter } from 'eslint';
 import { configFor, parsed, ruleOf } from './lint.js';
 import { project } from './project.js';
 
+/** An exported client is reported at its option, and again at a write in another file. */
+const withOneForClient = (rules) =>
+  rules.filter((rule, index) => rule !== 'no-unsafe-client-retry' || rules.indexOf(rule) === index);
+
 /** The rules that report some files under each preset, wherever the reports land. */
 export function verdictOn(files) {
   const cwd = Object.keys(files).length > 1 ? project(files).root : process.cwd();
@@ -16,5 +20,5 @@ export function verdictOn(files) {
       rules.sort();
     }
   }
-  return verdict;
+  return { recommended: withOneForClient(verdict.recommended), strict: withOneForClient(verdict.strict) };
 }

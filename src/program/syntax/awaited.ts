@@ -31,6 +31,8 @@ export function isAwaited(call: Node): boolean {
     case 'YieldExpression':
     case 'ArrowFunctionExpression':
       return true;
+    case 'ForOfStatement':
+      return parent.await;
     case 'ConditionalExpression':
       return parent.test !== node && isAwaited(parent);
     case 'LogicalExpression':
