@@ -9,6 +9,7 @@ type Style = Parameters<typeof styleText>[0];
 const HEADINGS = ['Protection', 'Stake', 'Write', 'Repeated by', 'Place'];
 const PRESETS = ['recommended', 'strict', null] as const;
 const MAX_CELL = 44;
+const MAX_PLACES = 5;
 const MAX_LIMITS = 10;
 
 /** Control characters in a path or in source text would steer the terminal. */
@@ -47,24 +48,23 @@ function totalsOf({ totals, writes }: Report): string {
   ].join('\n');
 }
 
-/** A place and a reason for each gap, with those of one reason together. One missing folder can cause many limits. */
-function gapsOf({ notAnalysed }: Report): { gaps: [string, string][]; leftOut: string[] } {
-  const [files, wrappers, limits] = (['file', 'wrapper', 'limit'] as const).map((kind) => {
-    const byReason = new Map<string, { first: Gap; others: number }>();
-    for (const gap of notAnalysed.filter((each) => each.kind === kind)) {
-      const known = byReason.get(gap.reason);
-      if (known) known.others++;
-      else byReason.set(gap.reason, { first: gap, others: 0 });
-    }
-    return Array.from(byReason, ([reason, { first, others }]): [string, string] => [
-      placeOf(first),
-      others > 0 ? `${reason} (and ${pluralize('more place', others, true)})` : reason,
-    ]);
+/** The first few places for each reason, and how many more there are. */
+function byReason(gaps: readonly Gap[], shown: number): [place: string, reason: string][] {
+  const places = new Map<string, string[]>(gaps.map(({ reason }) => [reason, []]));
+  for (const gap of gaps) places.get(gap.reason)!.push(placeOf(gap));
+  return [...places].flatMap(([reason, all]) => {
+    const more = all.length > shown ? ` (and ${pluralize('more place', all.length - shown, true)})` : '';
+    return all.slice(0, shown).map((place, i): [string, string] => [place, i === shown - 1 ? reason + more : reason]);
   });
-  const rest = limits!.length - MAX_LIMITS;
+}
+
+/** One missing folder can cause hundreds of limits, which must not bury the rest. */
+function gapsOf({ notAnalysed }: Report): { gaps: [string, string][]; leftOut: string[] } {
+  const ofKind = (kind: Gap['kind']): Gap[] => notAnalysed.filter((each) => each.kind === kind);
+  const limits = byReason(ofKind('limit'), 1);
   return {
-    gaps: [...files!, ...wrappers!, ...limits!.slice(0, MAX_LIMITS)],
-    leftOut: rest > 0 ? ['', `The JSON format lists ${rest} more.`] : [],
+    gaps: [...byReason([...ofKind('file'), ...ofKind('wrapper')], MAX_PLACES), ...limits.slice(0, MAX_LIMITS)],
+    leftOut: limits.length > MAX_LIMITS ? ['', `The JSON format lists ${limits.length - MAX_LIMITS} more.`] : [],
   };
 }
 

@@ -76,7 +76,12 @@ function kindOfRepeater({ site, repeater }: Repeat): Repeater['kind'] {
 
 function repeaterOf(file: LintedFile, repeat: Repeat): Repeater {
   const { name, place } = repeaterInSite(repeat);
-  return { kind: kindOfRepeater(repeat), name: oneLine(name), ...positionIn(file, locationOf(place)) };
+  const isNameless = repeat.repeater?.kind === 'tool' && repeat.repeater.toolName === undefined;
+  return {
+    kind: kindOfRepeater(repeat),
+    name: isNameless ? 'a tool' : oneLine(name),
+    ...positionIn(file, locationOf(place)),
+  };
 }
 
 function findingOf(file: LintedFile, finding: Finding): RuleFinding {

@@ -127,8 +127,8 @@ describe('the text formats', () => {
   it('put gaps of one reason together, and cut a long list of limits short', async () => {
     const importing = (i) => `import pRetry from 'p-retry'; import { go } from './gone${i}.js'; pRetry(() => go());`;
     const files = Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`${i}.js`, importing(i)]));
-    const text = await printed({ ...files, 'A.vue': '', 'B.vue': '' }, 'table');
-    expect(text).toMatch(/Not analysed\n {2}A\.vue .* \(and 1 more place\)\n/);
+    const text = await printed({ ...files, ...faultsAt(...[...'ABCDEFG'].map((name) => `${name}.vue`)) }, 'table');
+    expect(text).toMatch(/Not analysed\n(?: {2}[A-D]\.vue .*read\n){4} {2}E\.vue .* \(and 2 more places\)\n/);
     expect(text).toContain('The JSON format lists 2 more.');
   });
 });
