@@ -48,7 +48,9 @@ async function outputOf(args: string[], { cwd, stdout, stderr }: Terminal): Prom
     throw new UsageError(`--format cannot be "${values.format}": expected one of ${[...FORMATS.keys()].join(', ')}.`);
 
   const sources = await sourcesAt(paths.length > 0 ? paths : ['.'], cwd, !values['no-config-lookup']);
-  const showProgress = (text: string): void => void (stderr.isTTY && stderr.write(CLEAR_LINE + text));
+  const showProgress = (text: string): void => {
+    if (stderr.isTTY) stderr.write(CLEAR_LINE + text);
+  };
   const report = audit(sources, cwd, (done) => showProgress(`Reading file ${done + 1} of ${sources.length}`));
   showProgress('');
   return format(report, stdout.isTTY && stdout.hasColors());

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import type { Linter } from 'eslint';
 import { convertPathToPattern, globbySync } from 'globby';
 import { Catalog, catalogFor } from '../knowledge/catalog.js';
 import { SETTINGS_NAME } from '../knowledge/settings.js';
@@ -76,9 +77,10 @@ async function configured(paths: readonly string[], cwd: string): Promise<(Sourc
   const sources: Source[] = [];
   for (const path of paths) {
     const configPath = await eslint.findConfigFile(path);
-    let config: { settings?: Record<string, unknown> } | undefined = {};
+    let config: Linter.Config | undefined = {};
     try {
-      if (configPath && !broken.has(configPath)) config = (await eslint.calculateConfigForFile(path)) as typeof config;
+      if (configPath && !broken.has(configPath))
+        config = (await eslint.calculateConfigForFile(path)) as Linter.Config | undefined;
     } catch (error) {
       const [cause] = String(error).split('\n');
       broken.set(configPath!, {

@@ -3,8 +3,8 @@ import { May, WRITES_OUTSIDE } from '../models/abilities.js';
 import { soundsLikeRetryWrapper } from '../models/repeaters/wrappers.js';
 import { GLOBALS, type Target } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { declared } from '../program/syntax/declarations.js';
-import { dottedName, isFunction } from '../program/syntax/nodes.js';
+import { declared, importSourceOf } from '../program/syntax/declarations.js';
+import { dottedName, isFunction, rootName } from '../program/syntax/nodes.js';
 import { LintedFile } from '../sites/file.js';
 import { toolBodies } from '../sites/tools.js';
 import { quote } from './messages.js';
@@ -17,13 +17,14 @@ export function noteUnreadWrappers(file: LintedFile): void {
     const work = call.arguments.map(declared).find(isFunction);
     if (!work || !isAwaited(call) || file.isTaught(call.callee) || file.ask(toolBodies).has(work)) continue;
     const isAssumed = soundsLikeRetryWrapper(dottedName(call.callee));
+    if (!isAssumed && importSourceOf(rootName(call.callee), call) === undefined) continue;
     // A method of what a call has returned is mostly a list's or a promise's.
     const isUnread = (each: Target): boolean =>
       each.kind === 'opaque' &&
       (each.source === GLOBALS || catalog.librariesFor(each.source).length === 0) &&
       !isPlatformCall(each.source, each.path) &&
-      (isAssumed || (each.source !== undefined && call.callee.type === 'Identifier'));
-    const targets = isAssumed || call.callee.type === 'Identifier' ? summaries.callees.of(call.callee, module) : [];
+      (isAssumed || (each.source !== undefined && !each.path.includes('(')));
+    const targets = summaries.callees.of(call.callee, module);
     if (!(targets.length === 0 ? isAssumed : targets.every(isUnread))) continue;
     if (!(summaries.ofFunction(work, module).may & (WRITES_OUTSIDE | May.Store))) continue;
     const assumption = isAssumed ? 'for a retry by its name' : 'not to retry the write that it is given';

@@ -190,6 +190,11 @@ describe('what is not analysed', () => {
       { kind: 'wrapper', line: 2, reason: /^`persist` cannot be read/ },
     ],
     [
+      'a wrapper in a namespace',
+      `${HEAD}import * as net from '@acme/net'; export const pay = (order) => net.persist(() => ${charge()});`,
+      { kind: 'wrapper', line: 2, reason: /^`net\.persist` cannot be read/ },
+    ],
+    [
       'a wrapper that is known by its name',
       `${HEAD}export const pay = (order, net) => net.withRetry(() => ${charge()});`,
       { kind: 'wrapper', line: 2, reason: /by its name$/ },
