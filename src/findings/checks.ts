@@ -2,7 +2,7 @@ import { assumptionsOn, type Path } from '../interpreter/path.js';
 import type { Effect, Trace } from '../interpreter/trace.js';
 import { collect, influencesOn, stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
-import { nounOf, nounsOf } from '../knowledge/actions.js';
+import { nounOf, nounsOf, phraseOf } from '../knowledge/actions.js';
 import { conflictWith, NAMELESS_REFUSAL } from '../knowledge/failures.js';
 import { pathOf } from '../knowledge/protocols.js';
 import { ALREADY_EXISTS, SPEAKS_OF_EXISTENCE } from '../knowledge/vocabulary.js';
@@ -51,7 +51,12 @@ export function looksFor(lookup: Effect, write: Effect): boolean {
   if (lookup.isClaim || (made !== undefined && sought.includes(made) && nounOf(sought) !== 'setting')) return true;
   if (made === undefined && lookup.payload[0]?.id === write.payload[0]?.id) return true;
   // Where the call itself does not say, the names that lead to it may.
-  return stackOf(lookup.place).some(({ node }) => 'callee' in node && SPEAKS_OF_EXISTENCE.test(lastName(node.callee)));
+  const [own = '', ...outer] = stackOf(lookup.place).map(({ node }) => ('callee' in node ? lastName(node.callee) : ''));
+  const isBare = lookup.method === undefined && !isOwnStore(lookup) && phraseOf(own).words.length === 0;
+  return (
+    [own, ...outer].some((name) => SPEAKS_OF_EXISTENCE.test(name)) ||
+    (isBare && made !== undefined && nounsOf(outer[0] ?? '').includes(made))
+  );
 }
 
 export const receiverOf = (name: string): string => name.slice(0, name.lastIndexOf('.') + 1);

@@ -106,6 +106,8 @@ function endsUnheard({ events }: Trace, { handling, failure }: Handled): boolean
   return failure.form === 'throw' && !events.slice(last + 1).some(tells);
 }
 
+const resetsState = ({ form, store }: PlainFailure): boolean => form === 'undo' || store !== undefined;
+
 function collapseIn(site: Site, trace: Trace, sample: Sample): Collapse | undefined {
   const first = trace.first!;
   const failures = [...plainFailuresIn(site, trace)];
@@ -122,8 +124,11 @@ function collapseIn(site: Site, trace: Trace, sample: Sample): Collapse | undefi
   if (isUnknown && !isStillFailed) return undefined;
 
   const isHere = ({ failure }: Handled): boolean => isInSite(site, failure.spot);
-  // A tool's own handler is where its answer is mended.
-  const shown = (site.kind === 'tool' && !isHere(innermost) && failures.find(isHere)) || innermost;
+  // A tool's own handler is where its answer is mended. And a caller that undoes state adds to its helper's fault.
+  const outer = isHere(innermost)
+    ? undefined
+    : failures.find((each) => isHere(each) && (site.kind === 'tool' || resetsState(each.failure)));
+  const shown = outer ?? innermost;
   const { handling } = shown;
   const failure = isUnknown && store ? { ...store, store } : shown.failure;
   // Suggestions are written for a `throw`, and inside the handler.
@@ -132,8 +137,7 @@ function collapseIn(site: Site, trace: Trace, sample: Sample): Collapse | undefi
   const isUnheard =
     site.kind === 'tool'
       ? !reachesModel(trace)
-      : failures.every((each) => !each.failure.store && each.failure.form !== 'undo') &&
-        endsUnheard(trace, failures.at(-1)!);
+      : !failures.some((each) => resetsState(each.failure)) && endsUnheard(trace, failures.at(-1)!);
   return {
     kind: 'collapse',
     site,
@@ -169,8 +173,10 @@ function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | stri
   if (!found) return isKeyed(site, write) ? 'it has a key' : 'no handler makes a plain failure of it';
   if (!isReportedAt(presetOf(found).preset, file.level)) return found;
   const check = checkOnNextCall(file, site, write);
-  // A claim that the handler gives up stops nothing.
-  if (check && !(check.isClaim && found.form === 'undo')) return `the look-up \`${check.label}\` stops the next call`;
+  // A claim or an own row that the handler puts back stops nothing.
+  const isPutBack = found.form === 'undo' || found.grounds.includes('stores-failure');
+  if (check && !(isPutBack && (check.isClaim || check.action.stake === 'database')))
+    return `the look-up \`${check.label}\` stops the next call`;
   return handlesAlreadyExists(file, site, write) ? 'an already-exists answer is handled' : found;
 }
 

@@ -123,6 +123,8 @@ function undoesState(event: Event, write: Effect): boolean {
   const [first] = wordsOf(name.slice(receiverOf(name).length));
   const isUndo = undoes(verb) || first === 'refund' || (first === 'clear' && isAwaited(call));
   if (!isUndo || wordsOf(name).some((word) => isTidied(singular(word))) || compensates(event, write)) return false;
+  // Every failure ends its transaction so. That invites a repeat, but only one of money is worth a report.
+  if (wordsOf(name).at(-1) === 'transaction' && write.action.stake !== 'money') return false;
   if (receiverOf(name) === '') return verb === 'reverts' || isAwaited(call);
   // What is not waited for lives in memory or on a screen, as a menu does.
   return verb !== 'reverts' && isAwaited(call)

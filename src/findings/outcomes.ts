@@ -31,6 +31,14 @@ function fieldsIn(values: readonly Value[]): [string, Value][] {
   return objects.flatMap(({ props }) => Array.from(props, ([name, { value }]): [string, Value] => [name, value]));
 }
 
+/** Beside an error's code, `type: 'unknown'` only says that the error fits no class. */
+function placeholdersIn(value: Value): Value[] | false {
+  if (value.kind !== 'object' || value.failure) return false;
+  const describes = (name: string): boolean =>
+    DESCRIBES_ERROR.test(name) || (name === 'type' && value.props.has('code'));
+  return [...value.props].flatMap(([name, field]) => (describes(name) ? optionsOf(field.value) : []));
+}
+
 function typeNameOf(value: Value): string {
   if (value.kind === 'object') return value.instance?.of.node.id?.name ?? '';
   return value.kind === 'unknown' ? (value.member ?? value.access?.calls?.name ?? '') : '';
@@ -52,9 +60,7 @@ export function saysUnknown({ kind, name, values }: Event): boolean {
     CERTAINTY_FLAG.test(field) ? truthOf(value) !== true : UNKNOWN_OUTCOME.test(field) && truthOf(value) !== false;
   const fields = fieldsIn(values);
   if (fields.some(saysSo) || (kind === 'return' && fields.some(isStillOpen))) return true;
-  const placeholders = new Set(
-    fields.flatMap(([field, value]) => (DESCRIBES_ERROR.test(field) ? optionsOf(value) : [])),
-  );
+  const placeholders = new Set(collect(values, placeholdersIn, outsideSamples).flat());
   const says = (value: Value): boolean => {
     const text = stringOf(value) ?? typeNameOf(value);
     return UNKNOWN_OUTCOME.test(text) && !(placeholders.has(value) && /^unknown$/i.test(text));

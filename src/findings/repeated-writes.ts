@@ -2,18 +2,20 @@ import { bypasses } from '../interpreter/path.js';
 import type { Effect, Event } from '../interpreter/trace.js';
 import { optionsOf, originsOf } from '../interpreter/values/choices.js';
 import { collect, propertyOf, stackOf, stringOf } from '../interpreter/values/inspect.js';
-import { Origin, type Cell, type Place } from '../interpreter/values/types.js';
+import { Origin, type Cell, type Place, type Value } from '../interpreter/values/types.js';
 import { converges, meaningOfName, nounsOf } from '../knowledge/actions.js';
 import { NOUNS } from '../knowledge/english.js';
 import { segmentsOf } from '../knowledge/protocols.js';
 import { VERDICT, VERDICT_UNKNOWN } from '../knowledge/vocabulary.js';
 import { wordsOf } from '../knowledge/words.js';
-import { May } from '../models/abilities.js';
-import { fieldNamesIn, objectsIn } from '../models/keys.js';
+import { May, WRITES } from '../models/abilities.js';
+import { fieldNamesIn, objectsIn, possibleKeysIn } from '../models/keys.js';
 import { functionNamesAround } from '../models/purpose.js';
+import { lastName, type Node } from '../program/syntax/nodes.js';
+import { findNode, walkOwn } from '../program/syntax/walk.js';
+import { attemptsOf } from '../sites/attempts.js';
 import { clientSites } from '../sites/clients.js';
 import { LintedFile } from '../sites/file.js';
-import { attemptsOf } from '../sites/attempts.js';
 import { isInAnotherJob, isRoute, JobSite, jobSites } from '../sites/jobs.js';
 import { retrySites } from '../sites/retries.js';
 import { Site } from '../sites/site.js';
@@ -185,10 +187,27 @@ function hasKeyedAlternative(site: Site, { route, action, place }: Effect): bool
   return own !== undefined && writes.some((each) => each.key !== undefined && isAlternative(each));
 }
 
+/** Whether the file looks records up by a field of this name. */
+function looksUpBy(file: LintedFile, field: string): boolean {
+  const names = (node: Node): boolean => node.type === 'Property' && lastName(node.key) === field;
+  return file.inventory.calls.some(
+    (call) => findNode(call, names, walkOwn) && (file.summaryOf(call).may & (May.Read | WRITES)) === May.Read,
+  );
+}
+
+/** A field is no key if each attempt has a new value in it, or if it is a reference that serves look-ups. */
+function mayBeKeyed(file: LintedFile, { first, second }: Repeat): boolean {
+  if (!first.mayHaveKey) return false;
+  const [before, after] = [possibleKeysIn(first.payload), possibleKeysIn(second.payload)];
+  const mayServe = ([name, { id }]: [string, Value]): boolean =>
+    after.some(([, each]) => each.id === id) && !(/ref/i.test(name) && looksUpBy(file, name));
+  return before.length === 0 || before.some(mayServe);
+}
+
 function judgeUnkeyed(file: LintedFile, repeat: Repeat): Verdict {
   const { site, first, repeater } = repeat;
   const doubts = those<Doubt>({
-    'key-may-be-hidden': first.mayHaveKey || (site.kind === 'job' && hasKeyedAlternative(site, first)),
+    'key-may-be-hidden': mayBeKeyed(file, repeat) || (site.kind === 'job' && hasKeyedAlternative(site, first)),
     'delivers-webhook': deliversWebhook(first),
     'fixed-notice': isSameNotice(repeat),
     'repeater-assumed': repeater?.trusted,

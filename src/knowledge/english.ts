@@ -49,7 +49,7 @@ export const NOUNS = tableOf({
     label tag member membership assignee follower follow friend watcher reviewer collaborator participant subscriber role
     permission reaction like star favorite favourite bookmark pin vote repost retweet view association relation dependency
     assignment child typing presence upload medium media attachment asset content blob tree ref image photo session checkout container part
-    intent method link term plan source pull pull_request merge_request`,
+    intent method link term plan source pull pull_request merge_request pinned_message starred_message`,
   /** Whatever is said with one of these is simply asked for again. */
   remedy: 'draft verification password magic otp activation login signin',
   /** A double is a counting error at worst. */

@@ -29,7 +29,11 @@ export function isKeySpelling(normalized: string): boolean {
 
 /** Fields on which a server may deduplicate, though nothing at the call says so. */
 export const POSSIBLE_KEY =
-  /^(?:_?id|uuid|identifier|external_?(?:id|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id|(?:customer|client|merchant|partner|unique|external)_?(?:transaction|txn|order|request|payment|transfer)_?(?:id|ref\w*|no))$/i;
+  /^(?:_?id|uuid|identifier|external_?(?:id|identifier|ref\w*)|client_?(?:token|msg_?id|message_?id|ref\w*)|(?:request|message|event|job|transaction|txn|operation)_?id|(?:customer|client|merchant|partner|unique|external)_?(?:transaction|txn|order|request|payment|transfer)_?(?:id|ref\w*|no))$/i;
+
+/** Those that say they are the caller's name for what is made. */
+export const CALLERS_ID =
+  /^(?:external|client|merchant|partner|unique)_?(?:[a-z]+_?)?(?:id|identifier|ref|reference)$/i;
 
 /** Those that are meant for nothing else, at whatever depth they stand. */
 export const CLIENT_MADE_ID = /^(?:client_?(?:msg|message)_?id|insert_?id)$/i;

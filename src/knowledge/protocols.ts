@@ -25,6 +25,9 @@ export const HTTP_METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE)(?: |$)/i;
 const MODEL_HOST = /anthropic|openai|generativelanguage|openrouter|ollama|mistral|cohere|groq|perplexity|deepseek/i;
 const MODEL_CALL = /\/v\d\w*\/(?:messages|responses)$|\/chat$/;
 
+/** In Microsoft Graph a mailbox's `messages` takes drafts, and `sendMail` sends. */
+const MAILBOX = /graph\.microsoft\.com\/[^/]+\/(?:me|users\/[^/]+)\/(?:mailFolders\/[^/]+\/)?messages$/;
+
 const hostOf = (url: string): string => /^[a-z\0]+:\/\/([^/]*)/i.exec(url)?.[1] ?? '';
 
 /** The path of a URL, without its host and query. */
@@ -66,6 +69,7 @@ export function readingOfOperation(name: string, context: readonly string[] = []
 export function readingOfPost(url: string): Reading {
   const host = hostOf(url);
   if (MODEL_HOST.test(url) && (MODEL_CALL.test(pathOf(url)) || !/files|batches|threads/.test(url))) return READ;
+  if (MAILBOX.test(url)) return readingOfOperation('draft');
   const segments = segmentsOf(url);
   const named = segments.filter((segment) => segment !== HOLE);
   const wordsIn = (segment = ''): string[] => meaningfulWords(wordsOf(segment));

@@ -46,6 +46,8 @@ export interface CallRow extends Condition {
   accumulatesIn?: Slot;
   /** The row applies only when the contract's ABI in this slot says that the method changes state, or that it does not. */
   abi?: { at: Slot; changesState: boolean };
+  /** The row applies only when the code goes on to call this method of the result. */
+  resultHas?: string;
   /** Where the SQL is, if not in the call's first argument. */
   text?: Slot;
   /** The slot holds the name of the operation, which decides whether it writes. */

@@ -54,6 +54,9 @@ export interface Summary {
   readonly routes: number;
 }
 
+/** A function that reaches more is a whole subsystem, and no one action. The sites inside it are still traced. */
+export const MAX_ROUTES = 24;
+
 export const NOTHING: Summary = { may: 0, writes: 0, routes: 0 };
 
 export function union(first: Summary, second: Summary): Summary {

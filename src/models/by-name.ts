@@ -6,7 +6,8 @@ import { isDatabase } from '../knowledge/catalog.js';
 import { awaitsPayer, bodyOnlyAsks, KIND_OF_TEXT, readingOfGraphql } from '../knowledge/protocols.js';
 import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { boundNames, type Node } from '../program/syntax/nodes.js';
+import { declared } from '../program/syntax/declarations.js';
+import { boundNames, lastName, type Node } from '../program/syntax/nodes.js';
 import type { Tag } from '../program/syntax/tags.js';
 import type { ExternalCall } from './external-call.js';
 import { deadlineIn, fieldNamesIn, findKeyAmongArguments, hasPossibleKey, payloadOf } from './keys.js';
@@ -41,6 +42,13 @@ export function describeTagged(call: Call, tag: Tag, tagged: Located | undefined
   if (tag === 'reconciler') return { ...describeCall(call, 'lookup', action), isClaim: true };
   if (tag === 'idempotent') return { ...describeCall(call, 'update', action), exemption: tagged };
   return describeCall(call, 'write', action, parameters);
+}
+
+/** In `client.send(new CreateTicketCommand(input))`, the command's name says what is done. */
+export function commandSentBy(node: Node): string | undefined {
+  const [first] = node.type === 'CallExpression' && lastName(node.callee) === 'send' ? node.arguments : [];
+  const command = first && declared(first);
+  return command?.type === 'NewExpression' ? /^(.+)Command$/.exec(lastName(command.callee))?.[1] : undefined;
 }
 
 /** `names` are the callee as it is written, and as it is called where it comes from. */

@@ -21,11 +21,12 @@ import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { dottedName, isFunction, lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { tagOn } from '../program/syntax/tags.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
-import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
+import { MAX_ROUTES, May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
 import { librariesBehind } from './function-summary.js';
 import {
   carriesRequest,
   mayResend,
+  methodNamedBy,
   methodSpelledIn,
   summaryAmong,
   summaryOfOpaque,
@@ -122,6 +123,8 @@ function summaryOfCallee(summaries: Summaries, call: CallLike, name: string, mod
     else if (target.kind === 'function' && !(target.node.async && target.module !== module && isForgotten(call)))
       summary = union(summary, summaries.ofCallee(target.node, target.module, name));
   }
+  const method = summary.routes > MAX_ROUTES ? methodNamedBy(call) : undefined;
+  if (method) return summaryOfRequestBy(method, call);
   // A helper that serves every method does what this call tells it to.
   const onlyGets = summary.may & May.Transport && summary.routes <= 1 && methodSpelledIn(call) === 'GET';
   return onlyGets ? only(summary.may & ~(WRITES | May.Transport)) : summary;

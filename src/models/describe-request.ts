@@ -28,6 +28,7 @@ import type { ExternalCall } from './external-call.js';
 import {
   deadlineIn,
   fieldNamesIn,
+  findGeneratedId,
   findKeyInHeaders,
   findKeyInQuery,
   findNamedKey,
@@ -143,7 +144,7 @@ export function describeRequest(request: Request, call: ExternalCall): Descripti
     method,
   } as const;
 
-  const address = method === 'PUT' ? freshAddress(request) : undefined;
+  const address = method === 'PUT' ? (freshAddress(request) ?? findGeneratedId(body)) : undefined;
   const named =
     method === 'POST'
       ? (findNamedKey(run, [...settings, body]) ?? findKeyInHeaders(run, settings) ?? findKeyInQuery(run, request.url))

@@ -20,7 +20,7 @@ import { GLOBALS } from '../program/callees.js';
 import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { tagOn, type Tag } from '../program/syntax/tags.js';
-import { describeByName, describeCall, describeTagged } from './by-name.js';
+import { commandSentBy, describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
 import { perform } from './perform.js';
 import { attachToClient, sendRequest } from './repeaters/clients.js';
@@ -177,7 +177,8 @@ function performByCatalog(callee: Unknown, call: ExternalCall): Value | undefine
 
 function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined {
   if (isPlatformCall(call.source, call.path)) return undefined;
-  const names = [call.name, call.path.replaceAll('()', '')];
+  const command = commandSentBy(call.place.node);
+  const names = command ? [command] : [call.name, call.path.replaceAll('()', '')];
   const request = guessRequest(call);
   if (request) return sendRequest(request, callee, call, /fetch/i.test(call.chain.name) ? fetchFailures : undefined);
   const description = MODEL_PACKAGE.test(call.source ?? '')

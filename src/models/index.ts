@@ -1,15 +1,26 @@
 import type { Model } from '../interpreter/run.js';
+import { named } from '../interpreter/values/create.js';
+import { Origin, type Call, type Closure } from '../interpreter/values/types.js';
+import { MAX_ROUTES } from './abilities.js';
 import { callOpaque, constructOpaque, enterFunction } from './dispatch.js';
+import { methodNamedBy } from './opaque-summary.js';
 import { opens } from './opening.js';
 import { callProxy } from './proxies.js';
 import { Summaries } from './summaries.js';
+
+/** A client with too much code to follow goes by the form of its call, as an unread one does. */
+const isVastClient = (summaries: Summaries, { node, scope }: Closure, { place }: Call): boolean =>
+  methodNamedBy(place.node) !== undefined && summaries.ofFunction(node, scope.frame.module).routes > MAX_ROUTES;
 
 /** What the interpreter is told of the code that it does not run. */
 export function modelOf(summaries: Summaries): Model {
   return {
     call: (callee, call) => callProxy(summaries, callee, call) ?? callOpaque(callee, call),
     construct: constructOpaque,
-    enter: enterFunction,
+    enter: (callee, call, runBody) =>
+      isVastClient(summaries, callee, call)
+        ? callOpaque(named(call.run, call.name, Origin.Opaque), call)
+        : enterFunction(callee, call, runBody),
     opens: (call, callee) => opens(summaries, call, callee),
   };
 }

@@ -4,9 +4,10 @@ import { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../interpreter/values/create.js';
-import { collect, decoded, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
+import { atomsIn, collect, decoded, generatedIn, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Call, type Cell, type Obj, type Value } from '../interpreter/values/types.js';
-import { CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
+import { CALLERS_ID, CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
+import { CLOCK } from '../knowledge/vocabulary.js';
 import { lastName, staticName } from '../program/syntax/nodes.js';
 
 const MAX_DEPTH = 5;
@@ -106,15 +107,42 @@ export function findKeyInQuery(run: Run, url: Value): Key | undefined {
   return names.some((name) => run.world.catalog.isKeyName(name)) ? { value: url, place: undefined } : undefined;
 }
 
-/** Whether a field, such as `externalId`, may be what the server deduplicates on. */
-export function hasPossibleKey(values: readonly Value[]): boolean {
-  const isStableId = ([name, { value }]: [string, Cell]): boolean => POSSIBLE_KEY.test(name) && canBeKey(value);
+const isGeneratedId = (value: Value): boolean => generatedIn(value).some(({ generator }) => !CLOCK.test(generator!));
+
+/** What the server may deduplicate on: fields such as `externalId`, and a generated id that is passed by position. */
+export function possibleKeysIn(values: readonly Value[]): [string, Value][] {
+  const fieldsOf = (objects: readonly Obj[], pattern: RegExp): [string, Value][] =>
+    objects.flatMap(({ props }) =>
+      [...props].flatMap(([name, { value }]): [string, Value][] =>
+        pattern.test(name) && canBeKey(value) ? [[name, value]] : [],
+      ),
+    );
   // Some APIs take every body as a list of records.
   const records = objectsIn(values, 1).flatMap((each) =>
     each.shape === 'array' ? objectsIn(nestedIn([each]), 1) : [each],
   );
-  const isAtTop = records.some(({ props }) => [...props].some(isStableId));
-  return isAtTop || fieldNamesIn(values, 3).some((name) => CLIENT_MADE_ID.test(name));
+  const bare = values.filter(
+    (each) =>
+      each.kind === 'unknown' &&
+      !each.json &&
+      each.text === undefined &&
+      atomsIn([each]).size === 0 &&
+      isGeneratedId(each),
+  );
+  return [
+    ...fieldsOf(records, POSSIBLE_KEY),
+    ...fieldsOf(objectsIn(values, 3), CLIENT_MADE_ID),
+    ...bare.map((each): [string, Value] => ['', each]),
+  ];
+}
+
+export const hasPossibleKey = (values: readonly Value[]): boolean => possibleKeysIn(values).length > 0;
+
+/** A PUT converges, unless its body names what it makes by an id that is generated. */
+export function findGeneratedId(body: Value): Key | undefined {
+  const fields = objectsIn([body], 1).flatMap(({ props }) => [...props]);
+  const [, found] = fields.find(([name, { value }]) => CALLERS_ID.test(name) && isGeneratedId(value)) ?? [];
+  return found && { value: found.value, place: found.place };
 }
 
 /** Whether a caller's headers or options are passed on whole, so that a key may be among them. */

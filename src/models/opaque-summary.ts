@@ -21,8 +21,9 @@ import { declared } from '../program/syntax/declarations.js';
 import { lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import type { Tag } from '../program/syntax/tags.js';
 import { May, NOTHING, only, union, WRITES, type Summary } from './abilities.js';
+import { commandSentBy } from './by-name.js';
 import { soundsLikeRetryWrapper } from './repeaters/wrappers.js';
-import { isNamedFetch } from './requests.js';
+import { isNamedFetch, VERB } from './requests.js';
 
 /** What a call that cannot be read may do, from its path and the syntax of its arguments. */
 
@@ -74,6 +75,12 @@ export function pathSpelledIn(call: CallLike): string | undefined {
   );
   const end = spelled && segmentsOf(spelled).at(-1);
   return end === 'graphql' ? undefined : end;
+}
+
+/** The method of a call that has the form of a request: `http.postJson('/issues', body)`. */
+export function methodNamedBy(node: Node): string | undefined {
+  const method = node.type === 'CallExpression' ? VERB.exec(lastName(node.callee))?.[0] : undefined;
+  return method && pathSpelledIn(node as CallLike) && method.toUpperCase();
 }
 
 export function summaryOfRequestBy(method: string | undefined, call: CallLike): Summary {
@@ -153,7 +160,7 @@ function summaryOfRows(rows: readonly CallRow[], path: string, call: CallLike): 
   let summary = NOTHING;
   for (const row of rows) {
     summary = union(summary, summaryOfRow(row, path, call));
-    if (!(row.needs ?? row.saying ?? row.accumulatesIn ?? row.abi) && row.effect !== 'sql')
+    if (!(row.needs ?? row.saying ?? row.accumulatesIn ?? row.abi ?? row.resultHas) && row.effect !== 'sql')
       return { summary, isSure: true };
   }
   return { summary, isSure: false };
@@ -230,13 +237,17 @@ function summaryOfGuess(path: string, name: string, call: CallLike): Summary {
       summary = union(summary, only(May.Swallow));
   }
   const method = path.slice(path.lastIndexOf('.') + 1);
-  const spelled = methodSpelledIn(call) ?? (/^(?:post|put)$/i.test(method) ? method.toUpperCase() : undefined);
+  const spelled =
+    methodSpelledIn(call) ?? (/^(?:post|put)$/i.test(method) ? method.toUpperCase() : methodNamedBy(call));
   if (spelled || isNamedFetch(name))
     summary = union(summary, summaryOfRequestBy(spelled ?? methodOfRequest(call), call));
   // As on an `XMLHttpRequest`.
   if (method === 'open' && argumentsOf(call).length > 1 && !isAwaited(call))
     summary = union(summary, summaryOfRequestBy(methodSpelledIn(call), call));
-  const byName = union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
+  const command = commandSentBy(call);
+  const byName = command
+    ? summaryOfName(command)
+    : union(summaryOfName(name), summaryOfName(path.replaceAll('()', '')));
   // A name says nothing against what the form of the call says.
   const isOwnStore =
     summary.may & May.Store && [path, name].flatMap(shapesFitting).some(({ row }) => showsForm(row, call));

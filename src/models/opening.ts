@@ -9,17 +9,15 @@ import { isDiscarded } from '../program/syntax/awaited.js';
 import { isForgotten, mayAct, type CallLike } from '../program/syntax/calls.js';
 import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
-import { May, REACHES_OUTSIDE, WRITES } from './abilities.js';
+import { MAX_ROUTES, May, REACHES_OUTSIDE, WRITES } from './abilities.js';
 import { mayFailLater } from './later.js';
+import { methodNamedBy } from './opaque-summary.js';
 import { Summaries } from './summaries.js';
 
 /**
  * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those
  * stay closed until a verdict needs their result (see `demand`).
  */
-
-/** A function that reaches more is a whole subsystem, and no one action. The sites inside it are still traced. */
-const MAX_ROUTES = 24;
 
 /** The arguments, and the fields of those that are option objects. */
 function fieldsIn(args: readonly Value[]): [string, Value][] {
@@ -99,9 +97,10 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
     (summaries.ofFunction(value.node, value.scope.frame.module).may & (sought | May.CallGiven)) !== 0;
   if (sought !== 0 && callbacksIn(args).some(seeksIn)) return true;
 
-  const { may, writes, routes } = callee
-    ? summaries.ofCallee(callee.node, callee.scope.frame.module, name)
-    : summaries.ofCall(place.node as CallLike, place.frame.module);
+  const { may, writes, routes } =
+    callee && !methodNamedBy(place.node)
+      ? summaries.ofCallee(callee.node, callee.scope.frame.module, name)
+      : summaries.ofCall(place.node as CallLike, place.frame.module);
   if (routes > MAX_ROUTES) {
     run.world.project.onLimit(`\`${name}\` reaches writes in more than ${MAX_ROUTES} ways, and is not followed`);
     return false;

@@ -24,11 +24,11 @@ function isSameCall(first: Effect, second: Effect): boolean {
 
 function isSamePointOfRerun(first: Repeater | undefined, second: Repeater | undefined): boolean {
   if (!first || first.place.node !== second?.place.node) return false;
-  if (first.kind === 'job') return first.pass < second.pass;
+  if (first.kind === 'job' || (first.kind === 'wrapper' && !first.trusted)) return first.pass < second.pass;
   return first.pass === second.pass && isSamePointOfRerun(first.outer, second.outer);
 }
 
-/** A job that is run again has the same input, so at the same point it sends the same, however that was put together. */
+/** A job or a task that is run again has the same input, so at the same point it sends the same, however that was put together. */
 function isRerun({ first, effects }: Trace, second: Effect): boolean {
   const { route, repeaters, identity } = first!;
   if (second.route !== route || identity !== undefined || !isSamePointOfRerun(repeaters, second.repeaters))
@@ -125,7 +125,10 @@ export function perform(description: Description, call: Call, circumstances: Cir
   }
   if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
   if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
-  if ((effect.kind !== 'write' && !effect.exemption) || !(isSameAction(trace.first, effect) || isRerun(trace, effect))) {
+  if (
+    (effect.kind !== 'write' && !effect.exemption) ||
+    !(isSameAction(trace.first, effect) || isRerun(trace, effect))
+  ) {
     if (repeatsClaim(trace, effect)) return failedCall(run, conflictWith(), circumstances);
     // A transaction that fails takes back the write too.
     const isRolledBack = trace.first.transaction !== undefined && trace.first.transaction === run.transaction;

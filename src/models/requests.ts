@@ -23,7 +23,7 @@ export interface Request {
   readonly settings: readonly Value[];
 }
 
-const VERB = /^(?:get|head|post|put|patch|delete)(?=(?:Form)?$)/i;
+export const VERB = /^(?:get|head|post|put|patch|delete)(?=$|Form$|Json)/i;
 
 function chainOf(call: ExternalCall): ChainCall[] {
   const calls: ChainCall[] = [];

@@ -4,15 +4,16 @@ import { mix } from '../interpreter/values/create.js';
 import { demand, demandComputed } from '../interpreter/values/demand.js';
 import { atomsIn, collect, stringOf, textWithHoles } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
-import { harmOf, kindOf, meaningOfName, phraseOf, UNKNOWN_HARM, type Harm } from '../knowledge/actions.js';
+import { harmOf, kindOf, meaningOfName, nounsOf, phraseOf, UNKNOWN_HARM, type Harm } from '../knowledge/actions.js';
 import { fits, isDatabase, shapesFitting } from '../knowledge/catalog.js';
 import { matches } from '../knowledge/patterns.js';
 import { effectOfSql, insertedColumns, readingOfGraphql } from '../knowledge/protocols.js';
 import type { CallRow, Failures, Library } from '../knowledge/types.js';
 import { lastName } from '../program/syntax/nodes.js';
+import { callsOnResult } from '../program/syntax/repetition.js';
 import { accumulates, holds, isDeclared } from './conditions.js';
 import { callsIn, isInstalled, readSlot, valuesIn, type ExternalCall } from './external-call.js';
-import { findKeyAmongArguments, findNamedKey, payloadOf, deadlineIn } from './keys.js';
+import { deadlineIn, findKeyAmongArguments, findNamedKey, payloadOf } from './keys.js';
 
 /** Reads a call by the catalog's row for it. */
 
@@ -31,6 +32,7 @@ function applies(row: CallRow, call: ExternalCall): boolean {
   if (row.builder && !call.awaited) return false;
   if (row.effect === 'sql') return effectOfSql(textOf(call, row)) !== undefined;
   if (row.accumulatesIn !== undefined) return accumulates(call, row.accumulatesIn);
+  if (row.resultHas) return callsOnResult(call.place.node, row.resultHas);
   return row.abi ? isDeclared(call, row.abi) : holds(row, call);
 }
 
@@ -164,11 +166,15 @@ export function describeByRow(call: ExternalCall, match: Match): Description | u
   const hasNewAddress = ((keying.key?.value.origins ?? 0) & Origin.Fresh) !== 0;
   if (effect === 'keyed' ? !keying.key : effect === 'converges' && !hasNewAddress)
     return { ...common, kind: 'update', payload: args };
+  const label = common.action.stake === 'database' ? labelOfDatabaseWrite(call, match) : common.label;
+  // A log has a line for each attempt.
+  const isLog = common.action.stake === 'database' && nounsOf(label).at(-1) === 'log';
   return {
     ...common,
     ...keying,
     kind: 'write',
-    label: common.action.stake === 'database' ? labelOfDatabaseWrite(call, match) : common.label,
+    label,
+    action: isLog ? { ...common.action, second: 'harmless' } : common.action,
     payload: args.map((arg) => payloadOf(arg, keying.key)),
     keyIsAddress: isAddress,
     keyIsNamed: findNamedKey(call.run, args) !== undefined,

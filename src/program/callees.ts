@@ -157,6 +157,7 @@ export class Callees {
     const { declaration, scope } = declarationOf(name, use) ?? {};
     switch (declaration?.kind) {
       case undefined:
+        if (name === 'undefined') return NONE;
         if (name === 'exports') return [{ kind: 'module', module }];
         return [opaque(GLOBALS, ['globalThis', 'global', 'window', 'self'].includes(name) ? 'default' : name)];
       case 'definition':

@@ -345,6 +345,12 @@ export const payments: Library[] = [
     },
   },
   {
+    name: 'Hyperliquid',
+    packages: ['@nktkas/hyperliquid'],
+    checked: '0.32.2',
+    calls: [pays('order', '0.orders.*.c'), pays('{twapOrder,usdSend,spotSend,sendAsset,withdraw3}')],
+  },
+  {
     name: 'ethers',
     packages: ['ethers'],
     checked: '6.17.0',
@@ -356,6 +362,9 @@ export const payments: Library[] = [
       // The ABI is mostly in a JSON file, but the methods of a token are standard.
       pays(`${CONTRACT}.${TOKEN_MOVES}`, '-1.nonce'),
       { ...pays(`${CONTRACT}.*`, '-1.nonce'), abi: { at: 'Contract:1', changesState: true }, second: 'unknown' },
+      // Only a transaction is waited for, or pays for its gas.
+      { ...pays(`${CONTRACT}.*`, '-1.nonce'), resultHas: 'wait', second: 'unknown' },
+      { ...pays(`${CONTRACT}.*`, '-1.nonce'), needs: '-1.{value,gasPrice,maxFeePerGas}', second: 'unknown' },
     ],
     failures: {
       timeout: throws('Error', 'request timeout', { code: 'TIMEOUT' }),

@@ -1,5 +1,6 @@
+import { declared } from './declarations.js';
 import { withCasts } from './functions.js';
-import { lastName, perNode, rootName, unwrap, type Node } from './nodes.js';
+import { isFunction, lastName, perNode, rootName, unwrap, type Node } from './nodes.js';
 import { walk } from './walk.js';
 
 /** The methods whose result is awaited in place of their receiver. */
@@ -17,6 +18,22 @@ const awaitedNamesIn = perNode((block: Node): ReadonlySet<string> => {
     if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return;
     if (rootName(node.callee) === 'Promise') node.arguments.forEach(add);
     if (lastName(node.callee) === 'then' || lastName(node.callee) === 'catch') add(node.callee.object);
+  });
+  return names;
+});
+
+/** The variables that a block hands to a function of its file which waits for them. */
+const namesAwaitedByHelpersIn = perNode((block: Node): ReadonlySet<string> => {
+  const names = new Set<string>();
+  walk(block, (node) => {
+    if (node.type !== 'CallExpression' || node.callee.type !== 'Identifier') return;
+    const helper = declared(node.callee);
+    if (!isFunction(helper)) return;
+    for (const [index, argument] of node.arguments.entries()) {
+      const parameter = helper.params[index];
+      if (argument.type === 'Identifier' && parameter && awaitedNamesIn(helper.body).has(lastName(parameter)))
+        names.add(argument.name);
+    }
   });
   return names;
 });
@@ -50,7 +67,9 @@ export function isAwaited(call: Node): boolean {
       return (
         parent.id.type === 'Identifier' &&
         parent.parent.parent.type === 'BlockStatement' &&
-        awaitedNamesIn(parent.parent.parent).has(parent.id.name)
+        [awaitedNamesIn, namesAwaitedByHelpersIn].some((namesIn) =>
+          namesIn(parent.parent.parent).has(lastName(parent.id)),
+        )
       );
     case 'CallExpression': {
       // A function may wait for what a client's method gives it: `await safely(api.createOrder(order))`.

@@ -50,6 +50,21 @@ export function namesBoundTo(call: Node): string[] {
   );
 }
 
+/** Whether the function around a call goes on to call this method of its result. */
+export function callsOnResult(call: Node, method: string): boolean {
+  const names = namesBoundTo(call);
+  const isUse = (node: Node): boolean =>
+    node.type === 'MemberExpression' &&
+    lastName(node) === method &&
+    (contains(node.object, call) || names.includes(lastName(node.object)));
+  return (
+    findNode(
+      enclosing(call, (node) => isFunction(node) || node.type === 'Program')!,
+      isUse,
+    ) !== undefined
+  );
+}
+
 const testOf = (node: Node): Node | undefined =>
   node.type === 'IfStatement' || node.type === 'ConditionalExpression'
     ? node.test
