@@ -148,7 +148,7 @@ describe.each(['recommended', 'strict'])('a project under %s', (preset) => {
     const shuffled = fc.shuffledSubarray(NAMES, { minLength: NAMES.length });
     fc.assert(
       fc.property(shuffled, (names) => void expect(reportsOf(names)).toEqual(expected)),
-      { numRuns: 8 },
+      { seed: 20_260_103, numRuns: 8 },
     );
   });
 

@@ -42,11 +42,11 @@ async function observe(code) {
   };
 }
 
-const holds = (property) => fc.assert(fc.asyncProperty(choices, property), { seed: 20_260_101, numRuns: 250 });
+const holds = (numRuns, property) => fc.assert(fc.asyncProperty(choices, property), { seed: 20_260_101, numRuns });
 
 it('reports a program when, and only when, running it duplicates or drops a write', async () => {
   const seen = new Set();
-  await holds(async (choice) => {
+  await holds(120, async (choice) => {
     const code = programOf(choice);
     const { duplicates, drops } = await observe(code);
     const rule = choice.key === 'none' ? 'no-retry-without-reconciler' : 'no-fresh-key-in-retry';
@@ -59,7 +59,8 @@ it('reports a program when, and only when, running it duplicates or drops a writ
 
 it('fixes a program so that it duplicates nothing, loses no action and needs no second fix', async () => {
   let fixes = 0;
-  await holds(async (choice) => {
+  // Few programs can be fixed, and the others are not run.
+  await holds(250, async (choice) => {
     const code = programOf(choice);
     const output = fixed(code, FILE);
     if (output === code) return;

@@ -1,4 +1,4 @@
-// Lints one file with the build, which `npm ci` makes, and sends the result to the parent process.
+// Lints with the build, and sends the parent process each result and what was printed meanwhile.
 import { rmSync, writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
 import { ESLint } from 'eslint';
@@ -30,11 +30,13 @@ async function linter(settings = {}) {
   };
 }
 
+let counter;
+
 const TASKS = {
   lint: async ({ text, path, settings }) => (await linter(settings))(text, path),
 
   async countWork({ texts }) {
-    const workSinceLast = await workCounter();
+    const workSinceLast = await (counter ??= workCounter());
     const lint = await linter();
     await lint(texts[0]);
     await workSinceLast();
@@ -61,6 +63,12 @@ const TASKS = {
   },
 };
 
-process.once('message', async ({ task, ...input }) =>
-  process.send(await TASKS[task](input), () => process.disconnect()),
-);
+process.on('message', async ({ cwd, task, ...input }) => {
+  let printed = '';
+  for (const stream of [process.stdout, process.stderr]) stream.write = (text) => Boolean((printed += text));
+  process.chdir(cwd);
+  const result = await TASKS[task](input);
+  // The folder is about to be removed.
+  process.chdir(import.meta.dirname);
+  process.send({ result, printed });
+});

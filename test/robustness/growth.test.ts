@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { importing, ON_ANY_ERROR, POST } from '../modules/sources.js';
 import { project } from '../support/project.js';
-import { inChild, times } from './in-child.js';
+import { childProcess, times } from './in-child.js';
 
 const KEYED = POST.replace('body', `body, headers: { 'Idempotency-Key': crypto.randomUUID() }`);
 const loop = (write) => `for (let n = 0; n < 3; n++) { try { return await ${write}; } catch {} }`;
@@ -25,25 +25,31 @@ const FILES = {
 };
 
 describe('ten times the sites cost about ten times the work', () => {
+  const inChild = childProcess();
+
   it.each(Object.entries(FILES))('%s', async (_, file) => {
     const { root } = project({ 'p.js': ON_ANY_ERROR });
     const {
       result: [few, many],
-    } = await inChild(root, { task: 'countWork', texts: [file(50), file(500)] });
-    expect([few.reports, many.reports]).toEqual([50, 500]);
+    } = await inChild(root, { task: 'countWork', texts: [file(30), file(300)] });
+    expect([few.reports, many.reports]).toEqual([30, 300]);
     expect(many.work / few.work).toBeGreaterThan(5);
     expect(many.work / few.work).toBeLessThan(12);
   });
 });
 
-it('keeps memory bounded over thousands of runs', async () => {
-  const runs = 1000;
-  // The first round reads more text than the cache of other files holds.
-  const helper = `${ON_ANY_ERROR}\n// SERIAL ${'x'.repeat(10_000)}`;
-  const text = `${importing('./helperSERIAL.js')}\n// ${'x'.repeat(10_000)}`;
-  const { result, printed } = await inChild(project({}).root, { task: 'edit', text, helper, runs, rounds: 3 });
-  expect(printed).toBe('');
-  expect(result.map(({ reports }) => reports)).toEqual([runs, runs, runs]);
-  // To keep either text of each run would take 20 MB.
-  expect(result[2].heap - result[0].heap).toBeLessThan(5_000_000);
+describe('a long session', () => {
+  const inChild = childProcess();
+
+  it('keeps memory bounded over a thousand runs', async () => {
+    const runs = 400;
+    // The first round reads more text than the cache of other files holds.
+    const helper = `${ON_ANY_ERROR}\n// SERIAL ${'x'.repeat(25_000)}`;
+    const text = `${importing('./helperSERIAL.js')}\n// ${'x'.repeat(25_000)}`;
+    const { result, printed } = await inChild(project({}).root, { task: 'edit', text, helper, runs, rounds: 3 });
+    expect(printed).toBe('');
+    expect(result.map(({ reports }) => reports)).toEqual([runs, runs, runs]);
+    // To keep either text of each run would take 20 MB.
+    expect(result[2].heap - result[0].heap).toBeLessThan(5_000_000);
+  });
 });

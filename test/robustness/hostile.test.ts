@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ON_ANY_ERROR, POST, UNCHECKED } from '../modules/sources.js';
 import { project } from '../support/project.js';
-import { inChild, times } from './in-child.js';
+import { childProcess, times } from './in-child.js';
 
 const retrying = (attempt, handler = '') => `export async function hard(body, flags) {
   for (let attempt = 0; attempt < 3; attempt++) {
@@ -16,6 +16,8 @@ const stoppingIf = (test) => retrying(SEND, `if (${test}) throw error;`);
 
 /** The last line of every file. It needs another file too, so that resolving must still work after the trouble. */
 const ORDINARY = `import { persist } from './p.js'; export const open = (body) => persist(() => ${POST});`;
+
+const inChild = childProcess();
 
 function lintBeside(code, { files = {}, prepare = (_root) => {}, ...request } = {}) {
   const { root } = project({ 'p.js': ON_ANY_ERROR, ...files });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { RuleTester as TypeScriptTester } from '@typescript-eslint/rule-tester';
 import { RuleTester as JavaScriptTester } from 'eslint';
 import { afterAll, describe, expect, it } from 'vitest';
@@ -89,12 +90,22 @@ export function testRule(rule, { usual, preset = 'recommended', valid, invalid, 
   });
 
   describe('no verdict changes under a refactoring', () => {
-    it.each([...named(valid), ...faults])('$name', ({ code, byName }) => {
+    const cases = [...named(valid), ...faults];
+
+    it.each(cases)('$name', ({ code, byName }) => {
+      const original = { 'code.ts': unmarked(code) };
+      const verdict = verdictOn(original);
       for (const [name, refactor] of Object.entries(REFACTORINGS)) {
-        if (byName && name === RENAMING) continue;
         const [before, after] = refactor(unmarked(code));
-        expect.soft(verdictOn(after), [name, ...Object.values(after)].join('\n---\n')).toEqual(verdictOn(before));
+        if (isDeepStrictEqual(before, after) || (byName && name === RENAMING)) continue;
+        const expected = isDeepStrictEqual(before, original) ? verdict : verdictOn(before);
+        expect.soft(verdictOn(after), [name, ...Object.values(after)].join('\n---\n')).toEqual(expected);
       }
+    });
+
+    it('has faults that each refactoring changes', () => {
+      for (const [name, refactor] of Object.entries(REFACTORINGS))
+        expect(faults.some(({ code }) => !isDeepStrictEqual(...refactor(unmarked(code)))), name).toBe(true);
     });
   });
 }
