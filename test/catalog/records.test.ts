@@ -3,8 +3,6 @@ import { records } from '../../src/knowledge/libraries/records.js';
 import { reportedWith } from './snippets.js';
 import { testFamily, UNCHECKED } from './write-table.js';
 
-const octokit = (options: string) => `import { Octokit } from 'octokit'; const api = new Octokit(${options});`;
-
 testFamily(records, {
   Octokit: [
     {

@@ -105,7 +105,10 @@ export function testRule(rule, { usual, preset = 'recommended', valid, invalid, 
 
     it('has faults that each refactoring changes', () => {
       for (const [name, refactor] of Object.entries(REFACTORINGS))
-        expect(faults.some(({ code }) => !isDeepStrictEqual(...refactor(unmarked(code)))), name).toBe(true);
+        expect(
+          faults.some(({ code }) => !isDeepStrictEqual(...refactor(unmarked(code)))),
+          name,
+        ).toBe(true);
     });
   });
 }
