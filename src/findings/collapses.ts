@@ -1,5 +1,5 @@
 import type { Effect, Event, Trace } from '../interpreter/trace.js';
-import { optionsOf, originsOf } from '../interpreter/values/choices.js';
+import { optionsOf } from '../interpreter/values/choices.js';
 import { textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Place } from '../interpreter/values/types.js';
 import type { Sample } from '../knowledge/failures.js';
@@ -15,18 +15,11 @@ import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
 import { describeConfidence, isReportedAt, mayReach, presetOf } from './confidence.js';
 import { those, type Doubt, type WriteFinding } from './finding.js';
 import { doubtsOf, groundsOf, reachesModel } from './grounds.js';
-import {
-  handlingOf,
-  isBroughtByFailure,
-  plainFailureIn,
-  rejects,
-  type Handling,
-  type PlainFailure,
-} from './handlings.js';
+import { handlingOf, isBroughtByFailure, plainFailureIn, rejects, type Handling, type PlainFailure } from './handlings.js';
 import { saysUnknown } from './outcomes.js';
 import { ownFindings } from './ownership.js';
 import { isInSite, landing, sharedFrames } from './places.js';
-import { repeatFindings } from './repeated-writes.js';
+import { mayBeMisread, repeatFindings } from './repeated-writes.js';
 
 /** A handler presents a write's ambiguous failure as a plain one. */
 export interface Collapse extends WriteFinding {
@@ -167,7 +160,7 @@ function surestCollapse(site: Site, write: Effect): Collapse | undefined {
 }
 
 function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | string {
-  const isKnown = !(originsOf(write.payload) & Origin.Closed);
+  const isKnown = !mayBeMisread(write);
   if (isKnown && !mayReach(file.level, 'collapse', write.action, ['tool'])) return 'no such write is asked about';
   const found = surestCollapse(site, write);
   if (!found) return isKeyed(site, write) ? 'it has a key' : 'no handler makes a plain failure of it';

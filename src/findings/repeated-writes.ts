@@ -348,15 +348,19 @@ export function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effec
   });
 }
 
+/** A survey leaves closed what makes a request's address, or a key beside the rest. */
+export const mayBeMisread = ({ payload, action }: Effect): boolean =>
+  action.stake !== 'database' && (originsOf(payload) & Origin.Closed) !== 0;
+
 /** Whether a write, as a survey lists it, can give a finding that is asked for. Its address or key may not be known yet. */
 export function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
-  const { key, action, payload } = write;
+  const { key, action } = write;
   if (site.kind === 'tool') return key !== undefined;
   if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write))
     return false;
   if (site instanceof JobSite) return mayJobReach(file, site, write);
   return (
-    key !== undefined || (originsOf(payload) & Origin.Closed) !== 0 || mayReach(file.level, 'unchecked', action, [])
+    key !== undefined || mayBeMisread(write) || mayReach(file.level, 'unchecked', action, [])
   );
 }
 

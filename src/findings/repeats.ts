@@ -113,9 +113,14 @@ export function findRepeat(site: Site, write: Effect): Repeat | undefined {
   const later =
     site.kind === 'tool' || site.kind === 'client' ? [] : LATER_SAMPLES.map((sample) => ({ sample, isLater: true }));
   const isLaterFirst = site.kind === 'job' || write.transaction !== undefined;
+  const cameRound = new Set<string>();
   let best: { repeat: Repeat; rank: number } | undefined;
   for (const { sample, isLater } of isLaterFirst ? [...later, ...ambiguous] : [...ambiguous, ...later]) {
+    // A rarer failure is tried only while no common one of its kind has brought the write round.
+    const family = isLater ? 'later' : sample.kind;
+    if (cameRound.has(family)) continue;
     const repeat = repeatIn(site, site.after(write, sample, isLater ? 'later failure' : undefined), sample, isLater);
+    if (repeat) cameRound.add(family);
     const isGuarded = repeat && (repeat.first.key ? !keyChanges(repeat) : checksBefore(repeat).length > 0);
     const rank = !repeat ? 0 : isGuarded ? 1 : repeat.doubts.length > 0 ? 2 : 3;
     if (repeat && rank > (best?.rank ?? 0)) best = { repeat, rank };

@@ -67,6 +67,7 @@ export class Run {
     raced: false,
     abortsOnTimer: false,
     readFailure: false,
+    readWording: false,
     returnedFunction: false,
     complete: true,
   };
@@ -108,6 +109,11 @@ export class Run {
 
   assume(path: string, value: Value): void {
     if (!this.needs.assumed.has(path)) this.wanted.assumed.set(path, value);
+  }
+
+  /** A text is tested, which may be the failure's. */
+  testsText(): void {
+    this.trace.readFailure ||= this.trace.readWording;
   }
 
   newId(): number {

@@ -25,6 +25,8 @@ export type Variant =
   | 'no failure';
 
 export interface Scenario {
+  /** The site hands work to a wrapper, whose own writes are of no interest. */
+  readonly isHandover?: boolean | undefined;
   /** The route of the write or look-up under test. Without one, the run only lists them. */
   readonly target?: number;
   /** The only calls of the site itself that are of interest. */
@@ -130,6 +132,8 @@ export interface Trace {
   readonly events: Event[];
   /** Something looked into the failure, so another sample may take another way. */
   readFailure: boolean;
+  /** It has read the failure's message. */
+  readWording: boolean;
   /** The failure lost a race against a timer. */
   raced: boolean;
   /** A timer was set to abort a request. */

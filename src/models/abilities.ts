@@ -40,6 +40,8 @@ export const May = {
   /** Of a call alone: it hands a write, or a say in one, to something that repeats it or catches its failure. */
   HandToRepeater: 1 << 22,
   HandToHandler: 1 << 23,
+  /** The write is the callee's own, and not in work that it is handed. */
+  Steer: 1 << 24,
 } as const;
 
 export const WRITES_OUTSIDE = May.Write | May.Request;
@@ -50,7 +52,7 @@ export interface Summary {
   readonly may: number;
   /** A bit for each write that it reaches. Two calls can make the same write only if they share one. */
   readonly writes: number;
-  /** In how many ways it reaches one. */
+  /** In how many ways it reaches one outside the program's own database. */
   readonly routes: number;
 }
 

@@ -41,7 +41,7 @@ import { Summaries } from './summaries.js';
 /** A helper with more writes than this is no longer shaped by its caller's arguments. */
 export const MAX_STEERED_ROUTES = 3;
 
-const OF_FUNCTION_ALONE = May.Recur | May.CallAgain;
+const OF_FUNCTION_ALONE = May.Recur | May.CallAgain | May.Steer;
 const ABOUT_GIVEN = May.CallGiven | May.RepeatGiven | May.HandleGiven;
 
 /** A method of a promise, a list or a text. It only runs the function that it is handed. */
@@ -156,7 +156,7 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
     callees
       .of(node, module)
       .some((each) => each.kind === 'opaque' && catalog.librariesFor(each.source).some(mayResend));
-  const writes = (work.may & WRITES) !== 0 || ((own.may & WRITES) !== 0 && callees.of(callee, module).length > 1);
+  const writes = (work.may & WRITES) !== 0 || ((own.may & WRITES) !== 0 && callee.type === 'Identifier' && callees.of(callee, module).length > 1);
   const hasSay =
     own.may & WRITES &&
     own.routes <= MAX_STEERED_ROUTES &&
@@ -169,6 +169,7 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
     (own.may & May.HandleGiven && (writes || handed.some(({ type }) => type === 'CallExpression'))) ||
     (own.may & May.Handle && hasSay);
 
+  const isSteered = hasSay || (work.may & WRITES) === 0;
   // What is said of a given function holds on only if this call hands on what it was given itself.
   const handsOn =
     isGiven(callee) ||
@@ -178,7 +179,7 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
   const settled = withBits(
     own,
     (repeats ? May.HandToRepeater : 0) |
-      (handles ? May.HandToHandler : 0) |
+      (handles ? May.HandToHandler : 0) | (isSteered ? May.Steer : 0) |
       (own.may & May.RepeatGiven && writes ? May.Repeat : 0) |
       (own.may & May.HandleGiven && writes ? May.Handle : 0),
     OF_FUNCTION_ALONE | (handsOn ? 0 : ABOUT_GIVEN),

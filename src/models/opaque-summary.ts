@@ -29,8 +29,8 @@ import { isNamedFetch, VERB } from './requests.js';
 
 export const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1 << (Math.abs(hash(name.slice(name.lastIndexOf('.') + 1))) % 30),
-  routes: may & (May.Address | May.Make) ? 0 : 1,
+  writes: 1 << (Math.abs(hash(name.split('.').slice(may & May.Store ? -2 : -1).join())) % 30),
+  routes: may & (May.Address | May.Store) ? 0 : 1,
 });
 
 const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);

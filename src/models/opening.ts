@@ -6,8 +6,8 @@ import { isCallable, optionsOf } from '../interpreter/values/choices.js';
 import { stackOf, stringOf } from '../interpreter/values/inspect.js';
 import type { Call, Closure, Place, Value } from '../interpreter/values/types.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { isForgotten, mayAct, type CallLike } from '../program/syntax/calls.js';
-import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { isForgotten, isGiven, mayAct, type CallLike } from '../program/syntax/calls.js';
+import { contains, isFunction, perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
 import { MAX_ROUTES, May, REACHES_OUTSIDE, WRITES } from './abilities.js';
 import { mayFailLater } from './later.js';
@@ -18,6 +18,13 @@ import { Summaries } from './summaries.js';
  * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those
  * stay closed until a verdict needs their result (see `demand`).
  */
+
+/** Guards, claims and later steps are looked for this many calls away from the write's own callers. */
+const MAX_DETOUR = 2;
+const MAX_SETUP_DEPTH = 3;
+/** Further down, a row of the program's own or a call known by its verb alone is bookkeeping, and not the action. */
+const MAX_FAINT_DISTANCE = 3;
+const CLEAR_WRITES = WRITES & ~(May.Store | May.Make);
 
 /** The arguments, and the fields of those that are option objects. */
 function fieldsIn(args: readonly Value[]): [string, Value][] {
@@ -54,19 +61,46 @@ function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boo
   return (run.needs.opened.has(caller.node) || isResultOfOpened(run, caller)) && returnedBy(fn).has(node);
 }
 
+/** How many calls away from the way to the call under test a place is. */
+function detourOf({ run, place }: Call): number {
+  const { via } = run.scenario;
+  let detour = 0;
+  for (let { caller } = place.frame; caller && !via?.has(caller.node); caller = caller.frame.caller) detour++;
+  return detour;
+}
+
+/** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
+function distanceOf({ place }: Call): number {
+  const isStep = ({ node }: Place): boolean => 'callee' in node && !isGiven(node.callee) && !node.arguments.some(isFunction);
+  return stackOf(place).slice(1).filter(isStep).length;
+}
+
+const setupDepthOf = (place: Place): number => stackOf(place).filter(({ node }) => isDiscarded(node)).length - 1;
+
+/** Whether a place is in the work that a site hands to a wrapper, and not in the wrapper's own business. */
+function isInHandedWork({ run, place }: Call): boolean {
+  const { node: site } = run.focus!;
+  const module = run.focus!.scopes[0]!.frame.module;
+  const callsGiven = ({ node, frame }: Place): boolean =>
+    frame.depth > 0 && ((frame.module === module && contains(site, node)) || ('callee' in node && isGiven(node.callee)));
+  return place.frame.depth === 0 || stackOf(place).some(callsGiven);
+}
+
 /** What a run is looking for at this point, as bits of `May`. */
-function soughtBy({ run, place }: Call): number {
+function soughtBy(call: Call): number {
+  const { run, place } = call;
+  const isNear = (): boolean => detourOf(call) < MAX_DETOUR;
   const { via, among, sample, variant } = run.scenario;
   const isOfSite = place.frame.depth > 0 || !among || among.has(place.node);
-  if (!via) return isOfSite ? WRITES | (variant === 'look-ups' ? May.Read : 0) : 0;
-  if (!run.watching) return variant === 'history' ? REACHES_OUTSIDE : 0;
+  if (!via) return isOfSite ? (distanceOf(call) < MAX_FAINT_DISTANCE ? WRITES : CLEAR_WRITES) | (variant === 'look-ups' ? May.Read : 0) : 0;
+  if (!run.watching) return variant === 'history' && isNear() ? REACHES_OUTSIDE : 0;
   // A call that stayed closed stays so when it comes round again, to give the same value.
   if (run.closedCalls.has(place.node)) return 0;
   if (run.trace.first!.kind === 'lookup') return isOfSite ? WRITES | May.Read : 0;
-  if (variant === 'later failure') return mayFailLater(run) ? REACHES_OUTSIDE : 0;
+  if (variant === 'later failure') return mayFailLater(run) && isNear() ? REACHES_OUTSIDE : 0;
   // After a success, the same key may go out with another write.
   if (!sample) return !variant && run.trace.first!.key ? WRITES : 0;
-  return variant === 'once' ? REACHES_OUTSIDE | May.Throw : WRITES;
+  return variant === 'once' && isNear() ? REACHES_OUTSIDE | May.Throw : WRITES;
 }
 
 function writesOf(summaries: Summaries, { place }: Effect): number {
@@ -80,22 +114,25 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   if (run.world.catalog.isTaughtName(name) || isResultOfOpened(run, place)) return true;
   const isForEffect = isDiscarded(place.node);
   if (!isForEffect && isHandedFailure(call)) return true;
-  if (run.detached) return isForEffect;
+  // What ran before the trace matters only where it sets something up.
+  if (run.detached) return isForEffect && !call.awaited && setupDepthOf(place) < MAX_SETUP_DEPTH;
   if (args.some(({ kind }) => kind === 'promise')) return true;
   if (!call.awaited && !mayAct(place.node as CallLike)) return false;
 
   const sought = soughtBy(call);
   const isHandedObject = args.some(({ kind }) => kind === 'object');
   const isBeside = callee?.scope.frame.module === place.frame.module;
-  const changes = isForEffect
-    ? (isHandedObject ? May.Change : 0) | (isBeside && run.scenario.via ? May.ChangeOwn : 0)
+  const detour = isForEffect ? detourOf(call) : MAX_DETOUR;
+  const changes = isForEffect && (!run.scenario.via || detour < MAX_DETOUR)
+    ? (isHandedObject ? May.Change : 0) | (isBeside && run.scenario.via && detour === 0 ? May.ChangeOwn : 0)
     : 0;
-  const mayGuard = isForEffect && run.watching && run.scenario.sample !== undefined;
+  const mayGuard = detour < MAX_DETOUR && run.watching && run.scenario.sample !== undefined;
   if (sought === 0 && changes === 0 && !mayGuard) return false;
   const seeksIn = (value: Value): boolean =>
     value.kind !== 'closure' ||
     (summaries.ofFunction(value.node, value.scope.frame.module).may & (sought | May.CallGiven)) !== 0;
   if (sought !== 0 && callbacksIn(args).some(seeksIn)) return true;
+  if (run.scenario.isHandover && !run.watching && !(changes && isHandedObject) && !isInHandedWork(call)) return false;
 
   const { may, writes, routes } =
     callee && !methodNamedBy(place.node)

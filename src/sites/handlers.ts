@@ -62,6 +62,7 @@ export function handlerSites(file: LintedFile): Site[] {
   const add = (code: Node, call: Node): void => void (guarded.get(code) ?? guarded.set(code, []).get(code)!).push(call);
   const decides = perNode(givesVerdict);
   const handed = new Set(file.ask(handovers));
+  const wrapped: Node[] = [];
   const tools = file.ask(toolBodies);
   for (const [fn, acts] of inventory.actsByFunction) {
     // A tool's own handlers are traced with the tool.
@@ -75,14 +76,13 @@ export function handlerSites(file: LintedFile): Site[] {
       if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
       if (handler) add(codeOf(handler), call);
-      if (may & May.HandToHandler) add(call, call);
+      if (may & May.HandToHandler) (may & May.Steer ? add(call, call) : wrapped.push(call));
       if ((isRace || may & May.AnswerError) && isFunction(fn)) add(fn, call);
     }
   }
-  return [...guarded].map(([code, calls]) =>
-    sites.narrowed(
-      code,
-      calls.flatMap((call) => inventory.callsIn(call)),
-    ),
-  );
+  const within = (call: Node): Node[] => inventory.callsIn(call);
+  return [
+    ...[...guarded].map(([code, calls]) => sites.narrowed(code, calls.flatMap(within))),
+    ...wrapped.map((call) => sites.handover(call, within(call))),
+  ];
 }

@@ -36,14 +36,14 @@ function handsSay(file: LintedFile, call: CallNode): boolean {
   );
 }
 
-/** A library's client, a wrapped function, or a helper that leaves the key to its caller. */
+/** A library's client, or a helper that leaves the key to its caller. */
 function goesToRepeater(file: LintedFile, call: CallNode): boolean {
   const { catalog, summaries, module } = file;
   const targets = isAwaited(call) || call.arguments.length > 0 ? summaries.callees.of(call.callee, module) : [];
   return targets.some((each) =>
     each.kind === 'opaque'
       ? catalog.librariesFor(each.source).some((library) => mayResend(library) || library.wrappers)
-      : each.kind === 'function' && (targets.length > 1 || namesKey(catalog, each.node)),
+      : each.kind === 'function' && namesKey(catalog, each.node),
   );
 }
 

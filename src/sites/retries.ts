@@ -81,7 +81,7 @@ function secondCallSites(file: LintedFile): Site[] {
     }
     const areAlike = (first: CallNode, second: CallNode): boolean =>
       dottedName(first.callee) === dottedName(second.callee) && !isLogLine(dottedName(first.callee));
-    for (const { first, holder } of secondCalls(acts, areAlike)) if (mayWrite(file.summaryOf(first))) add(holder, first);
+    for (const { first, second, holder } of secondCalls(acts, areAlike)) if (shareWrite(file.summaryOf(first), file.summaryOf(second))) add(holder, first);
   }
   return [...firsts].map(([holder, calls]) => file.sites.narrowed(holder, calls));
 }
@@ -94,7 +94,8 @@ export function retrySites(file: LintedFile): Site[] {
   return [
     ...new Set([
       ...loopSites(file),
-...[...calls, ...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
+...calls.map((call) => (file.summaryOf(call).may & May.Steer ? sites.at(call) : sites.handover(call))),
+...[...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
       ...recursions(file).map((fn) => sites.ofFunction(fn)),
       ...secondCallSites(file),
       ...decoratedSites(file),

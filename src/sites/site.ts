@@ -29,6 +29,7 @@ export class Site {
     readonly kind: 'code' | 'tool' | 'job' | 'client' = 'code',
     /** The calls in it that are of interest, where syntax can tell. */
     readonly among?: ReadonlySet<Node>,
+    readonly isHandover = false,
   ) {}
 
   get node(): Node {
@@ -53,7 +54,7 @@ export class Site {
 
   /** What happens when nothing fails. */
   survey(variant: Variant | undefined = this.kind === 'code' ? undefined : 'keys'): Trace {
-    return this.#trace(`${variant}`, () => ({ among: this.among, variant }));
+    return this.#trace(`${variant}`, () => ({ among: this.among, isHandover: this.isHandover, variant }));
   }
 
   /** What follows when a call fails like `sample` or, without one, succeeds. */
@@ -64,7 +65,7 @@ export class Site {
         new Set(stack.map(({ node }) => node)),
         new Map(stack.map(({ frame, node }) => [frame.route, node])),
       ];
-      return { among: this.among, target: effect.route, via, way, sample, variant };
+      return { among: this.among, isHandover: this.isHandover, target: effect.route, via, way, sample, variant };
     };
     const call = `${effect.route} ${variant}`;
     const name = `${call} ${JSON.stringify(sample)}`;
@@ -72,6 +73,7 @@ export class Site {
       return this.#trace(name, scenario, () => this.survey(effect.kind === 'lookup' ? 'look-ups' : undefined));
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
     const timedOut = this.after(effect, TIMEOUT, variant);
+    if (!timedOut.complete) return timedOut;
     const mayResolve =
       sample.kind === 'status' && (effect.resolvesWithStatus || sample.resolves || variant === 'later failure');
     if (!mayResolve && !timedOut.readFailure && variant !== 'checks fail') return timedOut;
@@ -85,12 +87,13 @@ export class Site {
   effects(kind: Effect['kind'], variant?: Variant): Effect[] {
     const { among } = this;
     const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
-    // Where the linted code reaches one call in several ways that all send the same, the first stands for them.
+    // Where the linted code reaches one helper's calls in several ways that all send the same, the first stands for them.
     const distinct = new Map<string, Effect>();
     for (const effect of this.survey(variant).effects) {
       if (effect.kind !== kind || !isOfInterest(effect)) continue;
-      const own = stackOf(effect.place).filter((place, i) => i === 0 || place.frame.module === this.entry.module);
-      const name = `${own.map(({ node }) => node.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
+      const own = stackOf(effect.place).filter((place) => place.frame.module === this.entry.module);
+      const { fn } = effect.place.frame;
+      const name = `${[fn, ...own.map(({ node }) => node)].map((node) => node?.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
       if (!distinct.has(name)) distinct.set(name, effect);
     }
     if (distinct.size > MAX_WRITES_PER_SITE)
@@ -135,6 +138,12 @@ export class Sites {
   narrowed(node: Node, among: Iterable<Node>): Site {
     const { entry, owner } = isFunction(node) ? this.ofFunction(node) : this.at(node);
     return new Site(this.world, entry, owner, 'code', new Set(among));
+  }
+
+  /** A call that is of interest only for the work that it hands to a wrapper. */
+  handover(call: Node, among?: Iterable<Node>): Site {
+    const { entry, owner } = this.at(call);
+    return new Site(this.world, entry, owner, 'code', among && new Set(among), true);
   }
 
   /** A statement or an expression of the linted file. */

@@ -103,6 +103,7 @@ export function callOnList(list: Obj, name: string, call: Call): Value {
   const undecided = (): Value => unmodelled(run, derive(name, freezeAll(run, [list, ...args]), { made: place }));
   const [first = UNDEFINED] = args;
   if (name === 'includes' || name === 'has') {
+    run.testsText();
     run.note('compare', place, '===', () => [first]);
     if (first.kind === 'unknown' && !values.some(({ id }) => id === first.id))
       return exact && values.length === 0 ? FALSE : undecided();

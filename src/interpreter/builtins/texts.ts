@@ -14,9 +14,11 @@ export const PURE_METHOD =
  * once those have been read, the result may hang on the failure.
  */
 export function unmodelled(run: Run, result: Value): Value {
-  const mayTestFailure = result.kind === 'unknown' && result.origins === 0 && run.watching && run.trace.readFailure;
+  const mayTestFailure = result.kind === 'unknown' && result.origins === 0 && run.watching && (run.trace.readFailure || run.trace.readWording);
   return mayTestFailure ? unknown(result.id, Origin.Failure, result) : result;
 }
+
+const TESTS_TEXT: ReadonlySet<string> = new Set(['includes', 'startsWith', 'endsWith', 'indexOf', 'match', 'search']);
 
 function fromNative(run: Run, result: unknown): Value | undefined {
   if (Array.isArray(result))
@@ -34,6 +36,7 @@ export function callOnConstant(
   name: string,
   args: readonly Value[],
 ): Value | undefined {
+  if (TESTS_TEXT.has(name)) run.testsText();
   const length = String(self).length;
   const plain = args.map((arg) => {
     if (arg.kind === 'regex') return safeRegex(run, arg, length);
@@ -52,6 +55,7 @@ export function callOnConstant(
 }
 
 export function callOnRegex(run: Run, pattern: Regex, name: string, subject: Value): Value | undefined {
+  run.testsText();
   const text = textWithHoles(subject);
   const regex = name === 'test' || name === 'exec' ? safeRegex(run, pattern, text.length) : undefined;
   const match = regex?.exec(text);

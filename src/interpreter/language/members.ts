@@ -67,8 +67,11 @@ function missingMember(run: Run, owner: Obj, name: string): Value {
   return spread ? getMember(run, spread, name) : UNDEFINED;
 }
 
+/** These are mostly only passed on, and tell failures apart only where a text is tested. */
+const isWording = (name: string): boolean => name === 'message' || name === 'stack' || name === 'statusText';
+
 function memberOfObject(run: Run, owner: Obj, name: string): Value {
-  if (owner.failure && name !== 'ok') run.trace.readFailure = true;
+  if (owner.failure && name !== 'ok') run.trace[isWording(name) ? 'readWording' : 'readFailure'] = true;
   const isCollection = owner.shape === 'array' || owner.shape === 'set' || owner.shape === 'map';
   if (isCollection && (name === 'length' || name === 'size')) {
     const { values, exact } = elementsOf(run, owner);

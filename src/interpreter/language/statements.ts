@@ -74,6 +74,7 @@ function executeSwitch(node: TSESTree.SwitchStatement, outer: Scope): void {
   const entries = node.cases.map(({ test }) => {
     if (!test || !run.state) return undefined;
     const label = evaluate(test, scope);
+    run.testsText();
     run.note('compare', placeOf(node.discriminant, scope), '===', () => [subject, label]);
     const [matched, passed] = run.fork(binary(run, '===', subject, label));
     run.state = passed;

@@ -23,9 +23,12 @@ export function demand(run: Run, value: Value): void {
   openWithin(run, [value], componentsOf, holdsClosed);
 }
 
-/** And also the conditions that chose them. */
+/** What may be a look-up among the calls that decide some conditions: one that is waited for, or is the condition itself. */
 export function demandTests(run: Run, tests: Value[]): void {
-  openWithin(run, tests, influencesOn, holdsClosed);
+  const asked = new Set(tests.map((test) => (test.kind === 'unknown' && test.negates) || test));
+  const opensLookup = (value: Value): boolean =>
+    value.kind === 'unknown' && (value.closedCall?.awaited === true || asked.has(value)) && open(run, value);
+  if (tests.some(holdsClosed)) visit(tests, (each) => holdsClosed(each) && !opensLookup(each), influencesOn);
 }
 
 /** What is computed on the spot, such as a URL, but not the data that was loaded for it. */
