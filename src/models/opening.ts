@@ -21,6 +21,7 @@ import { Summaries } from './summaries.js';
 
 /** Guards, claims and later steps are looked for this many calls away from the write's own callers. */
 const MAX_DETOUR = 2;
+const MAX_DETOUR_TO_REPEAT = 5;
 const MAX_SETUP_DEPTH = 3;
 /** Further down, a row of the program's own or a call known by its verb alone is bookkeeping, and not the action. */
 const MAX_FAINT_DISTANCE = 3;
@@ -119,6 +120,7 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   if (args.some(({ kind }) => kind === 'promise')) return true;
   if (!call.awaited && !mayAct(place.node as CallLike)) return false;
 
+  if (run.scenario.via && detourOf(call) >= MAX_DETOUR_TO_REPEAT) return false;
   const sought = soughtBy(call);
   const isHandedObject = args.some(({ kind }) => kind === 'object');
   const isBeside = callee?.scope.frame.module === place.frame.module;
@@ -148,7 +150,7 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   const isUnseen = isForgotten(place.node as CallLike) && (!first || sought !== WRITES);
   if ((may & sought && !isOtherWrite && !isUnseen) || may & changes) return true;
   // It may stop a repeat by throwing.
-  if (mayGuard && may & May.Throw && (call.awaited || !callee?.node.async)) return true;
+  if (mayGuard && may & May.Throw && (args.length > 0 || may & May.Read) && (call.awaited || !callee?.node.async)) return true;
   if (isUnseen) return false;
   if (sought === 0 || !(may & (May.CallOpaque | May.CallGiven))) return false;
   if (

@@ -2,7 +2,7 @@ import { promise } from '../interpreter/language/promises.js';
 import { testsOn } from '../interpreter/path.js';
 import type { Description, Effect, Repeater, Trace } from '../interpreter/trace.js';
 import { accessFrom, hash, laterStep, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
-import { demand, demandTests, needsDetails } from '../interpreter/values/demand.js';
+import { demand, demandLookups, demandTests, needsDetails } from '../interpreter/values/demand.js';
 import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
 import { conflictWith } from '../knowledge/failures.js';
@@ -119,7 +119,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   if (!trace.first) {
     if (effect.route !== scenario.target) return succeed();
     trace.first = effect;
-    if (scenario.variant === 'history') demandTests(run, testsOn(path));
+    if (scenario.variant === 'history') demandLookups(run, testsOn(path));
     run.state = { ...run.state, committed: true };
     return conclude();
   }
@@ -137,7 +137,7 @@ export function perform(description: Description, call: Call, circumstances: Cir
   }
 
   trace.repeats.push(effect);
-  if (path.sometimes & Origin.Closed) demandTests(run, testsOn(path, trace.first.path));
+  if (path.sometimes & Origin.Closed) demandLookups(run, testsOn(path, trace.first.path));
   const keepsKey = effect.key !== undefined && effect.key.value.id === trace.first.key?.value.id;
   if ((keepsKey || scenario.variant === 'once') && conclude === fail && run.failedRepeats < MAX_FAILING_REPEATS) {
     run.failedRepeats++;

@@ -23,8 +23,13 @@ export function demand(run: Run, value: Value): void {
   openWithin(run, [value], componentsOf, holdsClosed);
 }
 
-/** What may be a look-up among the calls that decide some conditions: one that is waited for, or is the condition itself. */
+/** Everything that decides some conditions. */
 export function demandTests(run: Run, tests: Value[]): void {
+  openWithin(run, tests, influencesOn, holdsClosed);
+}
+
+/** Of that, only what may be a look-up: a call that is waited for, or that is the condition itself. */
+export function demandLookups(run: Run, tests: Value[]): void {
   const asked = new Set(tests.map((test) => (test.kind === 'unknown' && test.negates) || test));
   const opensLookup = (value: Value): boolean =>
     value.kind === 'unknown' && (value.closedCall?.awaited === true || asked.has(value)) && open(run, value);
