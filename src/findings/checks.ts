@@ -45,6 +45,9 @@ export function asksForOtherThing(lookup: Effect, write: Effect): boolean {
   return !lookup.isClaim && sought.length > 0 && made !== undefined && !sought.includes(made);
 }
 
+/** `wasSent`, but not `ensureFolderExists`, which prepares something else. */
+const asksIfDone = (name: string): boolean => SPEAKS_OF_EXISTENCE.test(name) && phraseOf(name).verb !== 'stores';
+
 /** Whether a look-up asks for the very thing that the write makes. */
 export function looksFor(lookup: Effect, write: Effect): boolean {
   const [sought, made] = [nounsIn(lookup), nounsIn(write).at(-1)];
@@ -53,10 +56,7 @@ export function looksFor(lookup: Effect, write: Effect): boolean {
   // Where the call itself does not say, the names that lead to it may.
   const [own = '', ...outer] = stackOf(lookup.place).map(({ node }) => ('callee' in node ? lastName(node.callee) : ''));
   const isBare = lookup.method === undefined && !isOwnStore(lookup) && phraseOf(own).words.length === 0;
-  return (
-    [own, ...outer].some((name) => SPEAKS_OF_EXISTENCE.test(name)) ||
-    (isBare && made !== undefined && nounsOf(outer[0] ?? '').includes(made))
-  );
+  return [own, ...outer].some(asksIfDone) || (isBare && made !== undefined && nounsOf(outer[0] ?? '').includes(made));
 }
 
 export const receiverOf = (name: string): string => name.slice(0, name.lastIndexOf('.') + 1);

@@ -149,7 +149,7 @@ export function guessRequest(call: ExternalCall): Request | undefined {
     .some((arg) => HTTP_METHOD.test(textWithHoles(propertyOf(arg, 'method') ?? UNDEFINED)));
   const namesPath = args[0] !== undefined && textWithHoles(args[0]).includes('/');
   // A chat client's `post` takes the message itself.
-  if (!namesMethod && args[0] && /\w \w/.test(textWithHoles(args[0]))) return undefined;
+  if (!namesMethod && args[0] && /^[^?]*\w \w/.test(textWithHoles(args[0]))) return undefined;
   const isFetch = isNamedFetch(call.name) && args.length > 1;
   if (isFetch) demandEnvelope(call.run, args);
   if (!namesMethod && !isFetch && chain.name !== 'post' && !(VERB.test(chain.name) && namesPath)) return undefined;

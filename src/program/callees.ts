@@ -252,7 +252,8 @@ export class Callees {
     if (method === 'require' && first?.type === 'Literal')
       return this.#import(module, String(first.value), WHOLE_MODULE);
     const callee = unwrap(node.callee);
-    if (method === 'all' && first && rootName(callee) === 'Promise') return this.of(first, module);
+    if (first && (method === 'Proxy' || (method === 'all' && rootName(callee) === 'Promise')))
+      return this.of(first, module);
     if (method === 'bind' && callee.type === 'MemberExpression') return this.of(callee.object, module);
 
     const results = this.of(callee, module).flatMap((each) => this.#returnedBy(each, node.type === 'NewExpression'));
@@ -354,7 +355,7 @@ export class Callees {
   member(owner: Target, name: string | undefined): readonly Target[] {
     switch (owner.kind) {
       case 'opaque':
-        if (name === 'default' && owner.path === 'default') return [owner];
+        if (name === 'default' ? owner.path === 'default' : name === 'call' && owner.source === GLOBALS) return [owner];
         return [opaque(owner.source, owner.path === 'default' ? (name ?? 'item') : `${owner.path}.${name ?? 'item'}`)];
       case 'function':
       case 'signature':

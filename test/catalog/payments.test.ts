@@ -196,6 +196,12 @@ testFamily(payments, {
     retriedIf: ['error instanceof ccxt.NetworkError', 'error instanceof ccxt.ExchangeNotAvailable'],
     sparedIf: ['error instanceof ccxt.RateLimitExceeded', 'error instanceof ccxt.InvalidNonce'],
   },
+  Hyperliquid: {
+    setup: `import { ExchangeClient } from '@nktkas/hyperliquid'; const api = new ExchangeClient({});`,
+    keyed: ['api.order({ orders: [{ s: amount«, c: KEY» }] })'],
+    slot: '`orders.c`',
+    safe: ['api.updateLeverage({ leverage: amount })'],
+  },
   ethers: [
     {
       setup: `import { Wallet } from 'ethers'; const wallet = new Wallet('key');`,

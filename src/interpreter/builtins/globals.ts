@@ -181,6 +181,8 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
   'JSON.stringify': stringify,
   'JSON.parse': (call) => (call.args[0]?.kind === 'unknown' && call.args[0].json) || undecided(call),
   Object: first,
+  // Its traps mostly log and pass the call on. Over a plain object they are all that it does, and are not read.
+  Proxy: (call) => (call.args[0]?.kind === 'object' && !call.args[0].instance ? undecided(call) : first(call)),
   'Object.freeze': first,
   'Object.assign': assign,
   'Object.keys': entries((_, name) => constant(name)),

@@ -262,14 +262,11 @@ export function construct(run: Run, callee: Value, args: readonly Value[], place
   const main = callee.kind === 'namespace' ? exportedValue(run, callee.module, 'default') : callee;
   if (main.kind === 'class') return withKeyFields(run, instantiate(run, main, args, place));
   const call = { run, place, name, self: undefined, args, awaited: false };
-  if (callee.kind === 'oneOf')
-    return construct(
-      run,
-      callee.options.find((each) => !isNullish(each))!,
-      args,
-      place,
-      name,
-    );
+  if (callee.kind === 'oneOf') {
+    // The platform's own class stands for its polyfills.
+    const native = callee.options.find((each) => each.kind === 'unknown' && each.access?.source === GLOBALS);
+    return construct(run, native ?? callee.options.find((each) => !isNullish(each))!, args, place, name);
+  }
   return callee.kind === 'unknown'
     ? (callBuiltin(callee, call) ?? run.world.model.construct(callee, call))
     : unreadResult(call);

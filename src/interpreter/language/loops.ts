@@ -1,11 +1,12 @@
 import type { LoopNode } from '../../program/syntax/nodes.js';
 import { Run, type Exit } from '../run.js';
 import type { Outcome } from '../state.js';
+import { optionsOf } from '../values/choices.js';
 import { bool, constant, derive, placeOf, TRUE, UNDEFINED } from '../values/create.js';
 import type { Scope, Value } from '../values/types.js';
 import { evaluate } from './expressions.js';
 import { freeze } from './freeze.js';
-import { elementsOf, entriesOf, itemOf } from './members.js';
+import { elementsOf, entriesOf, itemOf, OVERLAYS } from './members.js';
 import { bindPattern } from './patterns.js';
 import { childScope, define } from './scopes.js';
 import { execute, here } from './statements.js';
@@ -25,7 +26,13 @@ interface Head {
 
 function namesIn(run: Run, owner: Value): { values: Value[]; exact: boolean } {
   const exact = owner.kind === 'object' && !owner.instance && owner.hidden.length === 0;
-  return { values: exact ? entriesOf(run, owner).map(([name]) => constant(name)) : [], exact };
+  if (exact) return { values: entriesOf(run, owner).map(([name]) => constant(name)), exact };
+  // Such a loop makes one pass, and mostly copies. So the pass goes to the name that matters.
+  const known = optionsOf(owner).flatMap((each) =>
+    each.kind === 'object' ? [...each.props.keys()] : [...(run.table(OVERLAYS).get(each.id)?.keys() ?? [])],
+  );
+  const key = known.find((name) => run.world.catalog.isKeyName(name));
+  return { values: key === undefined ? [] : [constant(key)], exact };
 }
 
 function headOf(node: LoopNode, outer: Scope): Head {
