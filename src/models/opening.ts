@@ -71,10 +71,14 @@ function detourOf({ run, place }: Call): number {
 }
 
 /** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
-function distanceOf({ place }: Call): number {
-  const isStep = ({ node }: Place): boolean => 'callee' in node && !isGiven(node.callee) && !node.arguments.some(isFunction);
+function distanceOf(place: Place): number {
+  const isStep = ({ node }: Place): boolean => 'callee' in node && !(node.callee.type === 'Identifier' && isGiven(node.callee)) && !node.arguments.some(isFunction);
   return stackOf(place).slice(1).filter(isStep).length;
 }
+
+/** A write that a run came upon on its way to others, and did not look for. */
+export const isFarBookkeeping = ({ action, key, place }: Effect): boolean =>
+  !key && (action.stake === 'database' || action.source === 'verb' || action.second === 'unknown') && distanceOf(place) > MAX_FAINT_DISTANCE;
 
 const setupDepthOf = (place: Place): number => stackOf(place).filter(({ node }) => isDiscarded(node)).length - 1;
 
@@ -83,7 +87,7 @@ function isInHandedWork({ run, place }: Call): boolean {
   const { node: site } = run.focus!;
   const module = run.focus!.scopes[0]!.frame.module;
   const callsGiven = ({ node, frame }: Place): boolean =>
-    frame.depth > 0 && ((frame.module === module && contains(site, node)) || ('callee' in node && isGiven(node.callee)));
+    frame.depth > 0 && ((frame.module === module && contains(site, node)) || ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
   return place.frame.depth === 0 || stackOf(place).some(callsGiven);
 }
 
@@ -93,7 +97,7 @@ function soughtBy(call: Call): number {
   const isNear = (): boolean => detourOf(call) < MAX_DETOUR;
   const { via, among, sample, variant } = run.scenario;
   const isOfSite = place.frame.depth > 0 || !among || among.has(place.node);
-  if (!via) return isOfSite ? (distanceOf(call) < MAX_FAINT_DISTANCE ? WRITES : CLEAR_WRITES) | (variant === 'look-ups' ? May.Read : 0) : 0;
+  if (!via) return isOfSite ? (distanceOf(place) < MAX_FAINT_DISTANCE ? WRITES : CLEAR_WRITES) | (variant === 'look-ups' ? May.Read : 0) : 0;
   if (!run.watching) return variant === 'history' && isNear() ? REACHES_OUTSIDE : 0;
   // A call that stayed closed stays so when it comes round again, to give the same value.
   if (run.closedCalls.has(place.node)) return 0;

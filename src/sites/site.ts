@@ -11,6 +11,7 @@ import { named, placeOf } from '../interpreter/values/create.js';
 import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
 import { TIMEOUT, type Sample } from '../knowledge/failures.js';
+import { isFarBookkeeping } from '../models/opening.js';
 import type { SourceModule } from '../program/source-module.js';
 import { enclosingFunction } from '../program/syntax/functions.js';
 import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';
@@ -90,7 +91,7 @@ export class Site {
     // Where the linted code reaches one helper's calls in several ways that all send the same, the first stands for them.
     const distinct = new Map<string, Effect>();
     for (const effect of this.survey(variant).effects) {
-      if (effect.kind !== kind || !isOfInterest(effect)) continue;
+      if (effect.kind !== kind || !isOfInterest(effect) || (kind === 'write' && isFarBookkeeping(effect))) continue;
       const own = stackOf(effect.place).filter((place) => place.frame.module === this.entry.module);
       const { fn } = effect.place.frame;
       const name = `${[fn, ...own.map(({ node }) => node)].map((node) => node?.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;

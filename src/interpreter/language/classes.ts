@@ -1,15 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { assignmentsIn, setupsIn } from '../../program/syntax/mutations.js';
-import {
-  boundNames,
-  contains,
-  dottedName,
-  perNode,
-  staticName,
-  type ClassNode,
-  type Node,
-} from '../../program/syntax/nodes.js';
-import { Topic, type Run } from '../run.js';
+import { boundNames, contains, dottedName, isFunction, perNode, staticName, type CallNode, type ClassNode, type FunctionNode, type Node } from '../../program/syntax/nodes.js';
+import { Run, Topic } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { closure, lazyCell, mix, named, object, routeOf, UNDEFINED } from '../values/create.js';
 import { Origin, type Cell, type Class, type Obj, type Place, type Scope, type Value } from '../values/types.js';
@@ -18,9 +10,8 @@ import { callValue, construct, evaluateArguments } from './calls.js';
 import { evaluate } from './expressions.js';
 import { getMember } from './members.js';
 import { bindParameters } from './patterns.js';
-import { childScope, lookup } from './scopes.js';
+import { childScope, lookup, selfScope } from './scopes.js';
 import { applySetups } from './setups.js';
-import { execute } from './statements.js';
 
 /** Constructors are not run. Each field is worked out, on first use, from the statements that set it. */
 
@@ -135,13 +126,25 @@ function isAssignedByMethods(node: ClassNode, field: string, focus: Node | undef
 }
 
 /** The constructor's calls of its own methods that set a field up, such as `this.addInterceptors()`. */
-function settingMethodCalls(node: ClassNode, field: string): Node[] {
-  return (constructorOf(node)?.body.body ?? []).filter((statement) => {
+function settingMethodCalls(node: ClassNode, field: string): { call: CallNode; fn: FunctionNode }[] {
+  return (constructorOf(node)?.body.body ?? []).flatMap((statement) => {
     const call = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
-    const name = call?.type === 'CallExpression' ? dottedName(call.callee) : '';
+    if (call?.type !== 'CallExpression') return [];
+    const name = dottedName(call.callee);
     const method = name.startsWith('this.') ? membersOf(node).get(name.slice('this.'.length)) : undefined;
-    return method?.type === 'MethodDefinition' && setupsIn(method.value.body!).has(`this.${field}`);
+    const fn = method?.type === 'MethodDefinition' ? method.value : undefined;
+    return isFunction(fn) && setupsIn(fn.body).has(`this.${field}`) ? [{ call, fn }] : [];
   });
+}
+
+/** The scope of such a method's body, of which only what the field needs is run. */
+function settingScope(call: CallNode, fn: FunctionNode, constructor: Scope): Scope {
+  const { run, frame } = constructor;
+  const { self, home } = selfScope(constructor)!;
+  const signature = childScope(home!.scope, fn, { ...frame, fn }, true);
+  [signature.self, signature.home] = [self, home];
+  run.detach(() => bindParameters(fn, evaluateArguments(call.arguments, constructor), signature));
+  return childScope(signature, fn.body, signature.frame, true);
 }
 
 function computeField(self: Obj, of: Class, name: string, member: Member | undefined, field: Cell): void {
@@ -151,7 +154,8 @@ function computeField(self: Obj, of: Class, name: string, member: Member | undef
   if (member?.type === 'TSParameterProperty') field.value = lookup(name, scope);
   else field.value = member?.value ? evaluate(member.value, scope) : unset(Origin.Opaque);
   applySetups(`this.${name}`, field, scope);
-  for (const call of settingMethodCalls(of.node, name)) run.detach(() => execute(call, scope));
+  for (const { call, fn } of settingMethodCalls(of.node, name))
+    applySetups(`this.${name}`, field, run.remember(CONSTRUCTORS, mix(self.id, call.range[0]), () => settingScope(call, fn, scope)));
   if (member) field.value = annotated(field.value, member, scope);
   const mayChange =
     (field.value.kind === 'constant' || field.value.origins & Origin.Fresh) &&
