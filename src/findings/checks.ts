@@ -96,7 +96,10 @@ function fromOwner(file: LintedFile, site: Site, write: Effect): { site: Site; w
   const [inner, outer] = [write.place.node, stackOf(write.place).at(-1)!.node];
   const same = whole
     .effects('write')
-    .find(({ place }) => place.node === inner && stackOf(place).some(({ node }) => node === outer));
+    .find(
+      ({ place, label }) =>
+        place.node === inner && label === write.label && stackOf(place).some(({ node }) => node === outer),
+    );
   return same ? { site: whole, write: same } : { site, write };
 }
 

@@ -15,7 +15,14 @@ import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
 import { describeConfidence, isReportedAt, mayReach, presetOf } from './confidence.js';
 import { those, type Doubt, type WriteFinding } from './finding.js';
 import { doubtsOf, groundsOf, reachesModel } from './grounds.js';
-import { handlingOf, isBroughtByFailure, plainFailureIn, rejects, type Handling, type PlainFailure } from './handlings.js';
+import {
+  handlingOf,
+  isBroughtByFailure,
+  plainFailureIn,
+  rejects,
+  type Handling,
+  type PlainFailure,
+} from './handlings.js';
 import { saysUnknown } from './outcomes.js';
 import { ownFindings } from './ownership.js';
 import { isInSite, landing, sharedFrames } from './places.js';
@@ -126,7 +133,7 @@ function collapseIn(site: Site, trace: Trace, sample: Sample): Collapse | undefi
   const failure = isUnknown && store ? { ...store, store } : shown.failure;
   // Suggestions are written for a `throw`, and inside the handler.
   const isInHandler = isHere(shown) && !rejects(failure.event) && contains(handling.node, failure.spot.node);
-  const helpers = sharedFrames(first.place, innermost.handling.caught.place);
+  const helpers = sharedFrames(first.place, (site.kind === 'tool' ? innermost : shown).handling.caught.place);
   const isUnheard =
     site.kind === 'tool'
       ? !reachesModel(trace)

@@ -184,3 +184,23 @@ it.each([
   expect(reported(PRELUDE + faulty)).toEqual([rule]);
   expect(reported(PRELUDE + sound)).toEqual([]);
 });
+
+it("reports a caller's undo beside its helper's collapse, since mending one leaves the other", () => {
+  const code = `export async function giveBack(order) {
+      try { await stripe.refunds.create({ amount: order.amount }); } catch { throw new Error('No refund'); }
+    }
+    export async function act(order) {
+      try { await giveBack(order); } catch { await prisma.refund.delete({ where: { id: order.id } }); }
+    }`;
+  expect(reported(PRELUDE + code)).toEqual([COLLAPSE, COLLAPSE]);
+});
+
+it('tells apart the writes that one transport sends', () => {
+  const code = `const call = (method, path, body) => fetch(path, { method, body });
+    async function book(order) {
+      if (!(await call('GET', '/years')).ok) await call('POST', '/years', order.year);
+      await call('POST', '/payments', order.text);
+    }
+    export async function act(order) { try { await book(order); } catch { return { ok: false }; } }`;
+  expect(reported(PRELUDE + code)).toEqual([COLLAPSE]);
+});
