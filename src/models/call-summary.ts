@@ -104,7 +104,7 @@ function summaryOfUnread(
   return withBits(union(summary, keyed), callsGiven ? May.CallGiven : 0);
 }
 
-function summaryOfCallee(summaries: Summaries, call: CallLike, name: string, module: SourceModule): Summary {
+export function summaryOfCallee(summaries: Summaries, call: CallLike, name: string, module: SourceModule): Summary {
   const { catalog, callees } = summaries;
   const taught = catalog.isTaughtName(name) ? summaryAmong(catalog.taughtByName, name, call) : undefined;
   if (taught && (taught.isSure || taught.summary !== NOTHING)) return taught.summary;

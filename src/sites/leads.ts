@@ -1,6 +1,6 @@
 import { isLogLine } from '../knowledge/actions.js';
 import { May } from '../models/abilities.js';
-import { handsKey, isFunctionAtHand, isLanguageCall, maySteerRetry } from '../models/call-summary.js';
+import { handsKey, isFunctionAtHand, isLanguageCall, maySteerRetry, summaryOfCallee } from '../models/call-summary.js';
 import { namesKey } from '../models/function-summary.js';
 import { carriesRequest, mayResend, pathSpelledIn } from '../models/opaque-summary.js';
 import { isAwaited } from '../program/syntax/awaited.js';
@@ -47,14 +47,22 @@ function goesToRepeater(file: LintedFile, call: CallNode): boolean {
   );
 }
 
+const TAKES_OVER = May.Repeat | May.Handle | May.RepeatGiven | May.HandleGiven | May.CallGiven;
+
 /** The calls that hand a write, or a say in one, to something that repeats it or catches its failure. */
 export function handovers(file: LintedFile): CallNode[] {
-  const isLead = (call: CallNode): boolean => {
-    if (call.parent.type === 'Decorator' || isLogLine(dottedName(call.callee))) return false;
+  const { inventory, summaries, module } = file;
+  const isLead = (call: CallNode, name: string): boolean => {
     if (file.isTaught(call.callee)) return true;
     if (isLanguageCall(call)) return false;
-    if (!mayAct(call)) return handsWork(file, call) || file.librariesBehind(call.callee).length > 0;
-    return handsWork(file, call) || handsSay(file, call) || goesToRepeater(file, call);
+    if (!mayAct(call)) return call.arguments.length > 0 && handsWork(file, call);
+    return !isLogLine(name) && (goesToRepeater(file, call) || handsWork(file, call) || handsSay(file, call));
   };
-  return file.inventory.calls.filter((call) => isLead(call) && file.summaryOf(call).may & (May.HandToRepeater | May.HandToHandler));
+  return inventory.calls.filter((call) => {
+    const name = dottedName(call.callee);
+    if (call.parent.type === 'Decorator' || !isLead(call, name)) return false;
+    // The callee is asked first, as the work that it is handed may lead anywhere.
+    const mayTakeOver = summaryOfCallee(summaries, call, name, module).may & TAKES_OVER;
+    return mayTakeOver && file.summaryOf(call).may & (May.HandToRepeater | May.HandToHandler);
+  });
 }

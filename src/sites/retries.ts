@@ -3,6 +3,7 @@ import { matches } from '../knowledge/patterns.js';
 import type { RetryPolicy } from '../knowledge/types.js';
 import { May, NOTHING, WRITES, type Summary } from '../models/abilities.js';
 import type { Target } from '../program/callees.js';
+import { isAwaited } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { withCasts } from '../program/syntax/functions.js';
 import { dottedName, isFunction, lastName, perNode, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
@@ -66,6 +67,14 @@ function recursions(file: LintedFile): FunctionNode[] {
   });
 }
 
+/** Two calls of one wrapper are alike only if the functions that they hand it are. */
+function handSameWork({ inventory }: LintedFile, first: CallNode, second: CallNode): boolean {
+  const [before, after] = [first, second].map(({ arguments: args }) =>
+    args.filter(isFunction).flatMap((fn) => inventory.callsIn(fn).filter(isAwaited).map(({ callee }) => dottedName(callee))),
+  );
+  return before!.length === 0 || before!.some((name) => after!.includes(name));
+}
+
 /** The calls that a handler or a later test may make again, by the code that holds both. */
 function secondCallSites(file: LintedFile): Site[] {
   const firsts = new Map<Node, Node[]>();
@@ -73,14 +82,17 @@ function secondCallSites(file: LintedFile): Site[] {
     void (firsts.get(holder) ?? firsts.set(holder, []).get(holder)!).push(first);
   const shareWrite = (first: Summary, second: Summary): boolean => (first.writes & second.writes) !== 0;
   const summaryOf = perNode((handler: Node) => summaryOfHandler(file, handler));
-  for (const acts of file.inventory.actsByFunction.values()) {
+  // A function that calls itself is traced whole.
+  const whole = new Set<Node>(file.ask(recursions));
+  for (const [fn, acts] of file.inventory.actsByFunction) {
+    if (whole.has(fn)) continue;
     for (const call of acts) {
       const handler = handlerAround(call);
       const again = handler && summaryOf(handler);
       if (again && mayWrite(again) && shareWrite(file.summaryOf(call), again)) add(handler.parent!, call);
     }
     const areAlike = (first: CallNode, second: CallNode): boolean =>
-      dottedName(first.callee) === dottedName(second.callee) && !isLogLine(dottedName(first.callee));
+      dottedName(first.callee) === dottedName(second.callee) && !isLogLine(dottedName(first.callee)) && handSameWork(file, first, second);
     for (const { first, second, holder } of secondCalls(acts, areAlike)) if (shareWrite(file.summaryOf(first), file.summaryOf(second))) add(holder, first);
   }
   return [...firsts].map(([holder, calls]) => file.sites.narrowed(holder, calls));
@@ -96,7 +108,7 @@ export function retrySites(file: LintedFile): Site[] {
       ...loopSites(file),
 ...calls.map((call) => (file.summaryOf(call).may & May.Steer ? sites.at(call) : sites.handover(call))),
 ...[...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
-      ...recursions(file).map((fn) => sites.ofFunction(fn)),
+      ...file.ask(recursions).map((fn) => sites.ofFunction(fn)),
       ...secondCallSites(file),
       ...decoratedSites(file),
     ]),

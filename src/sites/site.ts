@@ -90,10 +90,14 @@ export class Site {
     const isOfInterest = ({ place }: Effect): boolean => !among || stackOf(place).some(({ node }) => among.has(node));
     // Where the linted code reaches one helper's calls in several ways that all send the same, the first stands for them.
     const distinct = new Map<string, Effect>();
+    const isListed = new Set<Node>();
     for (const effect of this.survey(variant).effects) {
       if (effect.kind !== kind || !isOfInterest(effect) || (kind === 'write' && isFarBookkeeping(effect))) continue;
       const own = stackOf(effect.place).filter((place) => place.frame.module === this.entry.module);
       const { fn } = effect.place.frame;
+      // What recursion reaches again has been listed already.
+      if (own.some(({ frame }) => frame.fn === this.owner && frame.depth > (this.kind === 'code' ? 0 : 1)) && isListed.has(effect.place.node)) continue;
+      isListed.add(effect.place.node);
       const name = `${[fn, ...own.map(({ node }) => node)].map((node) => node?.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
       if (!distinct.has(name)) distinct.set(name, effect);
     }
