@@ -14,8 +14,7 @@ const INTRODUCTION = `# Libraries
 <!-- Generated from src/knowledge/libraries by scripts/libraries-doc.mjs. Do not edit. -->
 
 A library is recognised by its import, subpaths included, whatever the variable is called. One that is not listed is
-judged by its calls' HTTP methods, keys and names. You can describe it in the [settings](configuration.md#settings), or
-[add it to the catalog](adding-a-library.md).
+judged by its calls' HTTP methods, keys and names. You can describe it in the [settings](configuration.md#settings).
 
 - A call is shown by the end of its path. \`default\` is the default export, and \`*\` is any part of a name. Where
   several entries fit a call, the more specific one holds.

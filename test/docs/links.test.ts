@@ -14,8 +14,11 @@ const anchorsOf = (url) =>
 
 const isBroken = (url) => !existsSync(url) || (url.hash !== '' && !anchorsOf(url).includes(url.hash));
 
-it.each(['README.md', ...DOCS.map((path) => `docs/${path}`)])('%s links to pages and headings that exist', (path) => {
-  const page = new URL(path, ROOT);
-  const links = proseOf(page).match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? [];
-  expect(links.filter((link) => isBroken(new URL(link, page)))).toEqual([]);
-});
+it.each(['README.md', 'CHANGELOG.md', ...DOCS.map((path) => `docs/${path}`)])(
+  '%s links to pages and headings that exist',
+  (path) => {
+    const page = new URL(path, ROOT);
+    const links = proseOf(page).match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? [];
+    expect(links.filter((link) => isBroken(new URL(link, page)))).toEqual([]);
+  },
+);

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { codeBlock } from '../../scripts/smoke/code-block.mjs';
+import { command } from '../audit/run.js';
 import { fixed, lint } from '../support/lint.js';
 
 const opening = (language) => codeBlock('README.md', 'eslint-plugin-retry-safety', language);
@@ -14,4 +16,12 @@ describe("the README's first example", () => {
   it('is mended by the fix', () => {
     expect(lint(fixed(opening('js'), FILE), FILE)).toEqual([]);
   });
+});
+
+it("the README quotes the demo's audit", async () => {
+  const { stdout } = await command(join(import.meta.dirname, '../../demo/support-agent'), [
+    'audit',
+    '--no-config-lookup',
+  ]);
+  expect(stdout).toBe(codeBlock('README.md', 'Audit', 'text'));
 });
