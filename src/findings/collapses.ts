@@ -161,7 +161,7 @@ function surestCollapse(site: Site, write: Effect): Collapse | undefined {
   for (const sample of samplesFor(write).slice(0, 3)) {
     const collapse = collapseAfter(site, write, sample);
     if (collapse && (!surest || !isReportedAt(presetOf(surest).preset, presetOf(collapse).preset))) surest = collapse;
-    if (surest && presetOf(surest).preset === 'recommended') break;
+    if (surest?.doubts.length === 0) break;
   }
   return surest;
 }

@@ -348,9 +348,12 @@ export function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effec
   });
 }
 
-/** A survey leaves closed what makes a request's address, or a key beside the rest. */
-export const mayBeMisread = ({ payload, action }: Effect): boolean =>
-  action.stake !== 'database' && (originsOf(payload) & Origin.Closed) !== 0;
+/** A survey leaves closed what makes a request's address, which says what the request does. */
+export const mayBeMisread = ({ payload: [address], method }: Effect): boolean =>
+  method !== undefined && address !== undefined && (address.origins & Origin.Closed) !== 0;
+
+const mayHideKey = ({ payload, action }: Effect): boolean =>
+  action.stake !== 'database' && action.stake !== 'usage' && (originsOf(payload) & Origin.Closed) !== 0;
 
 /** Whether a write, as a survey lists it, can give a finding that is asked for. Its address or key may not be known yet. */
 export function isWorthTracing(file: LintedFile, site: Site, write: Effect): boolean {
@@ -360,7 +363,7 @@ export function isWorthTracing(file: LintedFile, site: Site, write: Effect): boo
     return false;
   if (site instanceof JobSite) return mayJobReach(file, site, write);
   return (
-    key !== undefined || mayBeMisread(write) || mayReach(file.level, 'unchecked', action, [])
+    key !== undefined || mayHideKey(write) || mayReach(file.level, 'unchecked', action, [])
   );
 }
 

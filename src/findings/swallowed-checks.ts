@@ -7,12 +7,12 @@ import { LintedFile } from '../sites/file.js';
 import { lookupSites } from '../sites/lookups.js';
 import { Site } from '../sites/site.js';
 import { asksForOtherThing, looksFor, lookupsGuarding } from './checks.js';
-import { describeConfidence } from './confidence.js';
+import { describeConfidence, mayReach } from './confidence.js';
 import { those, type Doubt, type WriteFinding } from './finding.js';
 import { handlingOf } from './handlings.js';
 import { onePerPlace, ownFindings } from './ownership.js';
 import { landing, sharedFrames, swallowingPlace } from './places.js';
-import { repeatFindings } from './repeated-writes.js';
+import { mayBeMisread, repeatFindings } from './repeated-writes.js';
 
 /** A look-up guards a write, and its own failure is read as "not found". */
 export interface SwallowedCheck extends WriteFinding {
@@ -71,11 +71,25 @@ function isNotice({ events }: Trace, write: Effect): boolean {
   return caught !== undefined && handlingOf(caught).spot(write.place) !== undefined;
 }
 
+/** Whether a survey leaves it possible that a failure of the look-up is swallowed, and lets a write go ahead. */
+function mayGuardWrite({ level }: LintedFile, site: Site, lookup: Effect): boolean {
+  const reached = site.effects('write', 'look-ups');
+  // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
+  if (reached.length === 0) return true;
+  const { effects } = site.survey('look-ups');
+  const isMarked = effects.some(({ kind, payload }) => kind !== 'lookup' && payload[0]?.id === lookup.payload[0]?.id);
+  return reached.some(
+    (write) =>
+      write.path.sometimes & Origin.Lookup &&
+      !write.key &&
+      (isMarked || looksFor(lookup, write) || mayBeMisread(write) || mayBeMisread(lookup)) &&
+      (mayBeMisread(write) || mayReach(level, 'failed check', write.action, [])),
+  );
+}
+
 function findingsAt(file: LintedFile, site: Site): SwallowedCheck[] {
   return site.effects('lookup', 'look-ups').flatMap((lookup): SwallowedCheck[] => {
-    // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
-    const reached = site.effects('write', 'look-ups');
-    if (reached.length > 0 && !reached.some((write) => write.path.sometimes & Origin.Lookup)) return [];
+    if (!mayGuardWrite(file, site, lookup)) return [];
     for (const sample of lookup.failures?.answersOverHttp !== false ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
       const trace = site.after(lookup, sample);
       const write = writeAfter(site, lookup, trace);

@@ -157,6 +157,10 @@ export function purposeAmong(names: readonly string[]): Harm | undefined {
   return undefined;
 }
 
+export const metersUsage = perText(
+  (dotted) => purposeAmong([dotted.slice(dotted.lastIndexOf('.') + 1)])?.stake === 'usage',
+);
+
 /** The things that a dotted name or a path speaks of, in the singular. */
 export function nounsOf(text: string): string[] {
   const isThing = (word: string): boolean =>

@@ -46,12 +46,14 @@ export const May = {
 
 export const WRITES_OUTSIDE = May.Write | May.Request;
 export const WRITES = WRITES_OUTSIDE | May.Store | May.Make | May.Address;
+/** The writes that neither the catalog nor a name tells of. In a helper that meters usage, they only count. */
+export const FAINT_WRITES = May.Request | May.Store | May.Make | May.Address;
 export const REACHES_OUTSIDE = WRITES | May.Read | May.Update;
 
 export interface Summary {
   readonly may: number;
   /** A bit for each write that it reaches. Two calls can make the same write only if they share one. */
-  readonly writes: number;
+  readonly writes: bigint;
   /** In how many ways it reaches one outside the program's own database. */
   readonly routes: number;
 }
@@ -59,14 +61,14 @@ export interface Summary {
 /** A function that reaches more is a whole subsystem, and no one action. The sites inside it are still traced. */
 export const MAX_ROUTES = 24;
 
-export const NOTHING: Summary = { may: 0, writes: 0, routes: 0 };
+export const NOTHING: Summary = { may: 0, writes: 0n, routes: 0 };
 
 export function union(first: Summary, second: Summary): Summary {
   if (first === NOTHING || second === NOTHING) return first === NOTHING ? second : first;
   return { may: first.may | second.may, writes: first.writes | second.writes, routes: first.routes + second.routes };
 }
 
-export const only = (may: number): Summary => (may === 0 ? NOTHING : { may, writes: 0, routes: 0 });
+export const only = (may: number): Summary => (may === 0 ? NOTHING : { may, writes: 0n, routes: 0 });
 
 export function withBits(summary: Summary, added: number, dropped = 0): Summary {
   const may = (summary.may & ~dropped) | added;

@@ -1,3 +1,4 @@
+import { metersUsage } from '../knowledge/actions.js';
 import { Catalog } from '../knowledge/catalog.js';
 import type { Library } from '../knowledge/types.js';
 import type { SourceModule } from '../program/source-module.js';
@@ -7,15 +8,7 @@ import { argumentsOf, calleeOf, isGiven, type CallLike } from '../program/syntax
 import { declarationOf, declared, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosing } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
-import {
-  contains,
-  dottedName,
-  isFunction,
-  isLoop,
-  rootName,
-  type FunctionNode,
-  type Node,
-} from '../program/syntax/nodes.js';
+import { contains, dottedName, isFunction, isLoop, rootName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { handlerAround, mayComeRound, namesBoundTo, secondCalls } from '../program/syntax/repetition.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
@@ -71,6 +64,7 @@ export const namesKey = (catalog: Catalog, fn: FunctionNode): boolean => (bodyOf
 
 /** What a function gains from one of its calls. */
 function gainFrom(call: CallLike, summary: Summary): Summary {
+  if (!(summary.may & May.Write) && metersUsage(dottedName(calleeOf(call)))) return only(summary.may & May.CallGiven);
   const isReturned = isAwaited(call) && !isDiscarded(call) && namesBoundTo(call).length === 0;
   const handsOn = argumentsOf(call).some((each) =>
     findNode(declared(each), (node) => node.type === 'Identifier' && isGiven(node)),
@@ -134,7 +128,7 @@ export function summaryOfBody(summaries: Summaries, fn: FunctionNode, module: So
     );
   return {
     may: summary.may | gained,
-    writes: summary.writes | (gained & May.Address),
+    writes: summary.writes | (gained & May.Address ? 1n : 0n),
     routes: isTransport ? 1 : summary.routes,
   };
 }

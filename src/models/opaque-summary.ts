@@ -27,9 +27,11 @@ import { isNamedFetch, VERB } from './requests.js';
 
 /** What a call that cannot be read may do, from its path and the syntax of its arguments. */
 
+const WRITE_BITS = 509;
+
 export const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1 << (Math.abs(hash(name.split('.').slice(may & May.Store ? -2 : -1).join())) % 30),
+  writes: 1n << BigInt(Math.abs(hash(name.split('.').slice(may & May.Store ? -2 : -1).join())) % WRITE_BITS),
   routes: may & (May.Address | May.Store) ? 0 : 1,
 });
 

@@ -5,11 +5,12 @@ import type { Effect } from '../interpreter/trace.js';
 import { isCallable, optionsOf } from '../interpreter/values/choices.js';
 import { stackOf, stringOf } from '../interpreter/values/inspect.js';
 import type { Call, Closure, Place, Value } from '../interpreter/values/types.js';
+import { metersUsage } from '../knowledge/actions.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { isForgotten, isGiven, mayAct, type CallLike } from '../program/syntax/calls.js';
 import { contains, isFunction, perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
-import { MAX_ROUTES, May, REACHES_OUTSIDE, WRITES } from './abilities.js';
+import { FAINT_WRITES, MAX_ROUTES, May, REACHES_OUTSIDE, WRITES } from './abilities.js';
 import { mayFailLater } from './later.js';
 import { methodNamedBy } from './opaque-summary.js';
 import { Summaries } from './summaries.js';
@@ -108,9 +109,9 @@ function soughtBy(call: Call): number {
   return variant === 'once' && isNear() ? REACHES_OUTSIDE | May.Throw : WRITES;
 }
 
-function writesOf(summaries: Summaries, { place }: Effect): number {
+function writesOf(summaries: Summaries, { place }: Effect): bigint {
   const calls = stackOf(place).filter(({ node }) => 'callee' in node || 'tag' in node);
-  return calls.map(({ node, frame }) => summaries.ofCall(node as CallLike, frame.module).writes).find(Boolean) ?? -1;
+  return calls.map(({ node, frame }) => summaries.ofCall(node as CallLike, frame.module).writes).find(Boolean) ?? -1n;
 }
 
 export function opens(summaries: Summaries, call: Call, callee: Closure | undefined): boolean {
@@ -125,7 +126,7 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   if (!call.awaited && !mayAct(place.node as CallLike)) return false;
 
   if (run.scenario.via && detourOf(call) >= MAX_DETOUR_TO_REPEAT) return false;
-  const sought = soughtBy(call);
+  const sought = soughtBy(call) & ~(place.frame.depth > 0 && metersUsage(name) ? FAINT_WRITES : 0);
   const isHandedObject = args.some(({ kind }) => kind === 'object');
   const isBeside = callee?.scope.frame.module === place.frame.module;
   const detour = isForEffect ? detourOf(call) : MAX_DETOUR;
@@ -150,8 +151,9 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   }
   const { first } = run.trace;
   // After a write has failed, another is of interest only if it can be the same.
-  const isOtherWrite = sought === WRITES && first?.kind === 'write' && !(writes & writesOf(summaries, first));
-  const isUnseen = isForgotten(place.node as CallLike) && (!first || sought !== WRITES);
+  const seeksRepeat = (sought & ~WRITES) === 0;
+  const isOtherWrite = seeksRepeat && first?.kind === 'write' && !(writes & writesOf(summaries, first));
+  const isUnseen = isForgotten(place.node as CallLike) && (!first || !seeksRepeat);
   if ((may & sought && !isOtherWrite && !isUnseen) || may & changes) return true;
   // It may stop a repeat by throwing.
   if (mayGuard && may & May.Throw && (args.length > 0 || may & May.Read) && (call.awaited || !callee?.node.async)) return true;

@@ -16,7 +16,7 @@ import { summaryOfName, summaryOfTag } from './opaque-summary.js';
 const MAX_DEPTH = 200;
 /** A longer cycle of functions is a program's structure, and no retry. */
 export const MAX_CYCLE = 8;
-const ANYTHING: Summary = { may: REACHES_OUTSIDE | May.CallOpaque, writes: -1, routes: Infinity };
+const ANYTHING: Summary = { may: REACHES_OUTSIDE | May.CallOpaque, writes: -1n, routes: Infinity };
 
 /** By file and position, so that the trees can go. */
 const summariesOfRun = (): Map<string, Summary> => new Map();

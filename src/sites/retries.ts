@@ -80,7 +80,7 @@ function secondCallSites(file: LintedFile): Site[] {
   const firsts = new Map<Node, Node[]>();
   const add = (holder: Node, first: Node): void =>
     void (firsts.get(holder) ?? firsts.set(holder, []).get(holder)!).push(first);
-  const shareWrite = (first: Summary, second: Summary): boolean => (first.writes & second.writes) !== 0;
+  const shareWrite = (first: Summary, second: Summary): boolean => (first.writes & second.writes) !== 0n;
   const summaryOf = perNode((handler: Node) => summaryOfHandler(file, handler));
   // A function that calls itself is traced whole.
   const whole = new Set<Node>(file.ask(recursions));

@@ -21,6 +21,8 @@ export class Site {
   readonly #traces = new Map<string, Trace>();
   /** What each trace turned out to need. */
   readonly #needs = new Map<Trace, Needs>();
+  /** The calls that a series of traces has had to open. One question asks for a series, always in the same order. */
+  readonly #opened = new Map<string | undefined, ReadonlySet<Node>>();
 
   constructor(
     readonly world: World,
@@ -42,12 +44,14 @@ export class Site {
     return this.owner ?? this.node;
   }
 
-  /** A trace starts from what one fixed other has needed, so that none depends on which were asked for before it. */
-  #trace(name: string, scenario: () => Scenario, basis?: () => Trace): Trace {
+  /** A trace starts from what fixed others have needed, so that none depends on which rules are on. */
+  #trace(name: string, scenario: () => Scenario, basis?: () => Trace, series?: string): Trace {
     const known = this.#traces.get(name);
     if (known) return known;
     const needs = needsLike(basis && this.#needs.get(basis()));
+    for (const call of this.#opened.get(series) ?? []) needs.opened.add(call);
     const made = trace(this.world, this.entry, scenario(), needs).trace;
+    if (series) this.#opened.set(series, needs.opened);
     this.#traces.set(name, made);
     this.#needs.set(made, needs);
     return made;
@@ -70,8 +74,9 @@ export class Site {
     };
     const call = `${effect.route} ${variant}`;
     const name = `${call} ${JSON.stringify(sample)}`;
+    const series = sample === TIMEOUT ? `${variant} ${effect.kind} ${effect.key !== undefined}` : undefined;
     if (!sample || sample === TIMEOUT || sample.inSdk)
-      return this.#trace(name, scenario, () => this.survey(effect.kind === 'lookup' ? 'look-ups' : undefined));
+      return this.#trace(name, scenario, () => this.survey(effect.kind === 'lookup' ? 'look-ups' : undefined), series);
     // Code that never looks into a failure takes the same way for every sample that arrives in the same form.
     const timedOut = this.after(effect, TIMEOUT, variant);
     if (!timedOut.complete) return timedOut;
