@@ -6,9 +6,10 @@ import type { Sample } from '../knowledge/failures.js';
 import { INVITES_RETRY } from '../knowledge/vocabulary.js';
 import { samplesFor } from '../models/samples.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { contains, isFunction, type Node } from '../program/syntax/nodes.js';
+import { contains, isFunction, lastName, type Node } from '../program/syntax/nodes.js';
+import { findNode } from '../program/syntax/walk.js';
 import { LintedFile } from '../sites/file.js';
-import { handlerSites } from '../sites/handlers.js';
+import { handlerSites, mayDoMoreThanFail } from '../sites/handlers.js';
 import { Site } from '../sites/site.js';
 import { isInAnotherTool, toolsIn } from '../sites/tools.js';
 import { checkOnNextCall, handlesAlreadyExists } from './checks.js';
@@ -166,9 +167,16 @@ function surestCollapse(site: Site, write: Effect): Collapse | undefined {
   return surest;
 }
 
+const mayAnswerModel = (code: Node): boolean => findNode(code, (node) => lastName(node) === 'isError') !== undefined;
+
 function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | string {
   const isKnown = !mayBeMisread(write);
   if (isKnown && !mayReach(file.level, 'collapse', write.action, ['tool'])) return 'no such write is asked about';
+  const isGroundless =
+    site.among && !site.isHandover && !write.deadline && !site.survey().raced && !mayDoMoreThanFail(site.node);
+  const bare = { kind: 'collapse', action: write.action, doubts: [], grounds: [] } as const;
+  if (isKnown && isGroundless && !mayAnswerModel(site.node) && !isReportedAt(presetOf(bare).preset, file.level))
+    return 'no such write is asked about';
   const found = surestCollapse(site, write);
   if (!found) return isKeyed(site, write) ? 'it has a key' : 'no handler makes a plain failure of it';
   if (!isReportedAt(presetOf(found).preset, file.level)) return found;

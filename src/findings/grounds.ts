@@ -4,7 +4,7 @@ import { TRUE, UNDEFINED } from '../interpreter/values/create.js';
 import { collect, influencesOn, propertyOf, textsIn } from '../interpreter/values/inspect.js';
 import { Origin, type Value } from '../interpreter/values/types.js';
 import { phraseOf } from '../knowledge/actions.js';
-import { TRIES_OUT } from '../knowledge/vocabulary.js';
+import { SPEAKS_OF_TIMEOUT, TRIES_OUT } from '../knowledge/vocabulary.js';
 import { wordsOf } from '../knowledge/words.js';
 import { functionNamesAround } from '../models/purpose.js';
 import { Site } from '../sites/site.js';
@@ -14,8 +14,6 @@ import type { Handling, PlainFailure } from './handlings.js';
 import { isFailureValue } from './outcomes.js';
 
 /** The circumstances of a collapse: what invites a repeat, and what speaks against one. */
-
-const SPEAKS_OF_TIMEOUT = /timeout|timed.?out|abort/i;
 
 function testsForTimeout({ spot }: Handling, { events }: Trace): boolean {
   const isTest = ({ kind, name, place }: Event): boolean =>

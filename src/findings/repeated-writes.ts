@@ -362,9 +362,7 @@ export function isWorthTracing(file: LintedFile, site: Site, write: Effect): boo
   if (site.kind === 'code' && site.node.type === 'CallExpression' && !site.among && !isUnderRepeater(file, write))
     return false;
   if (site instanceof JobSite) return mayJobReach(file, site, write);
-  return (
-    key !== undefined || mayHideKey(write) || mayReach(file.level, 'unchecked', action, [])
-  );
+  return key !== undefined || mayHideKey(write) || mayReach(file.level, 'unchecked', action, []);
 }
 
 /** A job's survey has worked out keys and addresses, so most of its many writes need no trace of their own. */

@@ -76,13 +76,12 @@ function mayGuardWrite({ level }: LintedFile, site: Site, lookup: Effect): boole
   const reached = site.effects('write', 'look-ups');
   // A write that only the look-up's failure leads to is not among those that are reached when nothing fails.
   if (reached.length === 0) return true;
-  const { effects } = site.survey('look-ups');
-  const isMarked = effects.some(({ kind, payload }) => kind !== 'lookup' && payload[0]?.id === lookup.payload[0]?.id);
+  const readsMark = lookup.method === undefined && lookup.payload[0]?.kind !== 'object';
   return reached.some(
     (write) =>
       write.path.sometimes & Origin.Lookup &&
       !write.key &&
-      (isMarked || looksFor(lookup, write) || mayBeMisread(write) || mayBeMisread(lookup)) &&
+      (readsMark || looksFor(lookup, write) || mayBeMisread(write) || mayBeMisread(lookup)) &&
       (mayBeMisread(write) || mayReach(level, 'failed check', write.action, [])),
   );
 }

@@ -31,6 +31,8 @@ export const ATTEMPT_COUNT_OPTION = /^(?:max)?(?:attempts|tries)$/i;
 export const UNKNOWN_OUTCOME =
   /outcome[\s_-]*unknown|unknown[\s_-]*outcome|unknown(?![\s_-]*(?:\w+[\s_-])?(?:error|exception|reason|failure|cause))|unconfirmed|uncertain|unclear|indeterminate|ambiguous|inconclusive|in[\s_-]?doubt|undetermined|unverified|maybe|may or may not|possible that|(?:n't|not|no way to)\s+know|could\s+(?:\w+\s+)?have\s+(?:been|gone|succeeded)|(?:may|might)[\s_-]*(?:\w+\s+){0,2}?(?:have|still|already)|not\s+(?:be\s+)?(?:confirm|sure|known)|(?:n't|not|unable to)\s+(?:confirm|tell|verify)|reconcil|needs[\s_-]?review|before\s+(?:re)?trying|possibly/i;
 
+export const SPEAKS_OF_TIMEOUT = /timeout|timed.?out|abort/i;
+
 export const ALREADY_EXISTS = /already.?exist|exists|duplicate|conflict|unique|\b409\b|P2002|23505|11000|ER_DUP/i;
 
 /** A failure that is said together with these words is a plain one, whatever else is said. */

@@ -156,7 +156,9 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
     callees
       .of(node, module)
       .some((each) => each.kind === 'opaque' && catalog.librariesFor(each.source).some(mayResend));
-  const writes = (work.may & WRITES) !== 0 || ((own.may & WRITES) !== 0 && callee.type === 'Identifier' && callees.of(callee, module).length > 1);
+  const writes =
+    (work.may & WRITES) !== 0 ||
+    ((own.may & WRITES) !== 0 && callee.type === 'Identifier' && callees.of(callee, module).length > 1);
   const hasSay =
     own.may & WRITES &&
     own.routes <= MAX_STEERED_ROUTES &&
@@ -179,7 +181,8 @@ export function summaryOfCall(summaries: Summaries, call: CallLike, module: Sour
   const settled = withBits(
     own,
     (repeats ? May.HandToRepeater : 0) |
-      (handles ? May.HandToHandler : 0) | (isSteered ? May.Steer : 0) |
+      (handles ? May.HandToHandler : 0) |
+      (isSteered ? May.Steer : 0) |
       (own.may & May.RepeatGiven && writes ? May.Repeat : 0) |
       (own.may & May.HandleGiven && writes ? May.Handle : 0),
     OF_FUNCTION_ALONE | (handsOn ? 0 : ABOUT_GIVEN),

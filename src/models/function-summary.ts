@@ -8,7 +8,15 @@ import { argumentsOf, calleeOf, isGiven, type CallLike } from '../program/syntax
 import { declarationOf, declared, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosing } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
-import { contains, dottedName, isFunction, isLoop, rootName, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  contains,
+  dottedName,
+  isFunction,
+  isLoop,
+  rootName,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { handlerAround, mayComeRound, namesBoundTo, secondCalls } from '../program/syntax/repetition.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';

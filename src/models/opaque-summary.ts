@@ -31,7 +31,18 @@ const WRITE_BITS = 509;
 
 export const writeAt = (name: string, may: number): Summary => ({
   may,
-  writes: 1n << BigInt(Math.abs(hash(name.split('.').slice(may & May.Store ? -2 : -1).join())) % WRITE_BITS),
+  writes:
+    1n <<
+    BigInt(
+      Math.abs(
+        hash(
+          name
+            .split('.')
+            .slice(may & May.Store ? -2 : -1)
+            .join(),
+        ),
+      ) % WRITE_BITS,
+    ),
   routes: may & (May.Address | May.Store) ? 0 : 1,
 });
 

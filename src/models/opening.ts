@@ -73,13 +73,18 @@ function detourOf({ run, place }: Call): number {
 
 /** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
 function distanceOf(place: Place): number {
-  const isStep = ({ node }: Place): boolean => 'callee' in node && !(node.callee.type === 'Identifier' && isGiven(node.callee)) && !node.arguments.some(isFunction);
+  const isStep = ({ node }: Place): boolean =>
+    'callee' in node &&
+    !(node.callee.type === 'Identifier' && isGiven(node.callee)) &&
+    !node.arguments.some(isFunction);
   return stackOf(place).slice(1).filter(isStep).length;
 }
 
 /** A write that a run came upon on its way to others, and did not look for. */
 export const isFarBookkeeping = ({ action, key, place }: Effect): boolean =>
-  !key && (action.stake === 'database' || action.source === 'verb' || action.second === 'unknown') && distanceOf(place) > MAX_FAINT_DISTANCE;
+  !key &&
+  (action.stake === 'database' || action.source === 'verb' || action.second === 'unknown') &&
+  distanceOf(place) > MAX_FAINT_DISTANCE;
 
 const setupDepthOf = (place: Place): number => stackOf(place).filter(({ node }) => isDiscarded(node)).length - 1;
 
@@ -88,7 +93,9 @@ function isInHandedWork({ run, place }: Call): boolean {
   const { node: site } = run.focus!;
   const module = run.focus!.scopes[0]!.frame.module;
   const callsGiven = ({ node, frame }: Place): boolean =>
-    frame.depth > 0 && ((frame.module === module && contains(site, node)) || ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
+    frame.depth > 0 &&
+    ((frame.module === module && contains(site, node)) ||
+      ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
   return place.frame.depth === 0 || stackOf(place).some(callsGiven);
 }
 
@@ -98,7 +105,10 @@ function soughtBy(call: Call): number {
   const isNear = (): boolean => detourOf(call) < MAX_DETOUR;
   const { via, among, sample, variant } = run.scenario;
   const isOfSite = place.frame.depth > 0 || !among || among.has(place.node);
-  if (!via) return isOfSite ? (distanceOf(place) < MAX_FAINT_DISTANCE ? WRITES : CLEAR_WRITES) | (variant === 'look-ups' ? May.Read : 0) : 0;
+  if (!via)
+    return isOfSite
+      ? (distanceOf(place) < MAX_FAINT_DISTANCE ? WRITES : CLEAR_WRITES) | (variant === 'look-ups' ? May.Read : 0)
+      : 0;
   if (!run.watching) return variant === 'history' && isNear() ? REACHES_OUTSIDE : 0;
   // A call that stayed closed stays so when it comes round again, to give the same value.
   if (run.closedCalls.has(place.node)) return 0;
@@ -130,10 +140,11 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   const isHandedObject = args.some(({ kind }) => kind === 'object');
   const isBeside = callee?.scope.frame.module === place.frame.module;
   const detour = isForEffect ? detourOf(call) : MAX_DETOUR;
-  const changes = isForEffect && (!run.scenario.via || detour < MAX_DETOUR)
-    ? (isHandedObject ? May.Change : 0) | (isBeside && run.scenario.via && detour === 0 ? May.ChangeOwn : 0)
-    : 0;
-  const mayGuard = detour < MAX_DETOUR && run.watching && run.scenario.sample !== undefined;
+  const changes =
+    isForEffect && (!run.scenario.via || detour < MAX_DETOUR)
+      ? (isHandedObject ? May.Change : 0) | (isBeside && run.scenario.via && detour === 0 ? May.ChangeOwn : 0)
+      : 0;
+  const mayGuard = isForEffect && run.watching && run.scenario.sample !== undefined;
   if (sought === 0 && changes === 0 && !mayGuard) return false;
   const seeksIn = (value: Value): boolean =>
     value.kind !== 'closure' ||
@@ -156,8 +167,18 @@ export function opens(summaries: Summaries, call: Call, callee: Closure | undefi
   const isUnseen = isForgotten(place.node as CallLike) && (!first || !seeksRepeat);
   if ((may & sought && !isOtherWrite && !isUnseen) || may & changes) return true;
   // It may stop a repeat by throwing.
-  if (mayGuard && may & May.Throw && (args.length > 0 || may & May.Read) && (call.awaited || !callee?.node.async)) return true;
+  if (
+    mayGuard &&
+    may & May.Throw &&
+    ((args.length > 0 && detour < MAX_DETOUR) || may & May.Read) &&
+    (call.awaited || !callee?.node.async)
+  )
+    return true;
   if (isUnseen) return false;
+  if (!run.scenario.via && may & WRITES && sought & WRITES && !metersUsage(name))
+    run.world.project.onLimit(
+      `\`${name}\` is more than ${MAX_FAINT_DISTANCE} calls down, and is not followed to a row of the program's own`,
+    );
   if (sought === 0 || !(may & (May.CallOpaque | May.CallGiven))) return false;
   if (
     carriesRequestPart(call) ||

@@ -84,7 +84,9 @@ export class Summaries {
     const cycle = this.#visits.splice(index);
     const whole = cycle.reduce((sum, each) => union(sum, each.summary), NOTHING);
     const isRecursion = visit.isInCycle && cycle.length <= MAX_CYCLE;
-    const summary = isRecursion ? withBits(whole, May.Recur | May.Repeat | (whole.may & May.CallGiven ? May.RepeatGiven : 0)) : whole;
+    const summary = isRecursion
+      ? withBits(whole, May.Recur | May.Repeat | (whole.may & May.CallGiven ? May.RepeatGiven : 0))
+      : whole;
     for (const each of cycle) known.set(each.key, summary);
     return summary;
   }

@@ -56,7 +56,8 @@ export function decoratedSites(file: LintedFile): Site[] {
     const repeats = ({ node, module: home }: (typeof functions)[number]): boolean =>
       findNode(
         node,
-        (inner) => isFunction(inner) && (file.summaries.ofFunction(inner, home).may & (May.Repeat | May.RepeatGiven)) !== 0,
+        (inner) =>
+          isFunction(inner) && (file.summaries.ofFunction(inner, home).may & (May.Repeat | May.RepeatGiven)) !== 0,
       ) !== undefined;
     return functions.length > 0 ? functions.some(repeats) : soundsLikeRetryWrapper(name);
   };

@@ -39,12 +39,10 @@ export class LintedFile implements World {
     /** What could only be a finding beyond this is not traced. */
     readonly level: Preset,
   ) {
-    this.project = new Project(
-      module,
-      catalog.settings.singleFile ?? false,
-      (limit) => this.noteLimit(limit),
-      [catalog, cwd],
-    );
+    this.project = new Project(module, catalog.settings.singleFile ?? false, (limit) => this.noteLimit(limit), [
+      catalog,
+      cwd,
+    ]);
     this.inventory = new Inventory(module, catalog);
     this.summaries = new Summaries(this.project, catalog);
     this.model = modelOf(this.summaries);

@@ -1,11 +1,12 @@
-import { isLogLine } from '../knowledge/actions.js';
+import { isLogLine, meaningOfName } from '../knowledge/actions.js';
+import { SPEAKS_OF_TIMEOUT } from '../knowledge/vocabulary.js';
 import { May, WRITES_OUTSIDE, type Summary } from '../models/abilities.js';
-import { isDiscarded } from '../program/syntax/awaited.js';
+import { isAwaited, isDiscarded } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { enclosingFunction } from '../program/syntax/functions.js';
 import { boundNames, dottedName, isFunction, lastName, perNode, rootName, type Node } from '../program/syntax/nodes.js';
 import { exitAfter, handlerAround, namesBoundTo } from '../program/syntax/repetition.js';
-import { findNode, walkOwn } from '../program/syntax/walk.js';
+import { findNode, walk, walkOwn } from '../program/syntax/walk.js';
 import { LintedFile } from './file.js';
 import { handovers } from './leads.js';
 import { Site } from './site.js';
@@ -28,6 +29,26 @@ function givesVerdict(handler: Node): boolean {
   };
   return findNode(handler, decides, walkOwn) !== undefined;
 }
+
+/** Whether a handler in some code may do more than fail: store, undo, call again, or ask what went wrong. */
+export const mayDoMoreThanFail: (code: Node) => boolean = perNode((code: Node): boolean => {
+  const handlers = new Set<Node>();
+  walk(code, (node) => void (node.type === 'CallExpression' && handlers.add(handlerAround(node) ?? code)));
+  const doesMore = (node: Node): boolean => {
+    if (node.type === 'Literal') return SPEAKS_OF_TIMEOUT.test(String(node.value));
+    if (node.type === 'Identifier') return SPEAKS_OF_TIMEOUT.test(node.name);
+    if (node.type !== 'CallExpression') return node.type === 'AssignmentExpression' || node.type === 'UpdateExpression';
+    const name = dottedName(node.callee);
+    const isTest = node.parent.type === 'IfStatement' || node.parent.type === 'UnaryExpression';
+    const { verb } = meaningOfName(name);
+    return !isLogLine(name) && (isTest || isAwaited(node) || (isDiscarded(node) && verb !== 'logs'));
+  };
+  handlers.delete(code);
+  return (
+    handlers.size === 0 ||
+    [...handlers].some((each) => (each.type !== 'CatchClause' && !isFunction(each)) || findNode(each, doesMore))
+  );
+});
 
 /** `write().then(done, failed)` and `write().catch(failed)` are traced as a whole. */
 function codeOf(handler: Node): Node {
@@ -76,7 +97,7 @@ export function handlerSites(file: LintedFile): Site[] {
       if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
       if (handler) add(codeOf(handler), call);
-      if (may & May.HandToHandler) (may & May.Steer ? add(call, call) : wrapped.push(call));
+      if (may & May.HandToHandler) may & May.Steer ? add(call, call) : wrapped.push(call);
       if ((isRace || may & May.AnswerError) && isFunction(fn)) add(fn, call);
     }
   }

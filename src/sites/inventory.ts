@@ -5,7 +5,18 @@ import type { SourceModule } from '../program/source-module.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { isComponent } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, functionName, withCasts } from '../program/syntax/functions.js';
-import { contains, isClass, lastName, perNode, staticName, unwrap, type CallNode, type FunctionNode, type LoopNode, type Node } from '../program/syntax/nodes.js';
+import {
+  contains,
+  isClass,
+  lastName,
+  perNode,
+  staticName,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type LoopNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { findNode, walk } from '../program/syntax/walk.js';
 
 const NONE: readonly never[] = [];
@@ -132,7 +143,9 @@ export class Inventory {
     let names = own === undefined ? [] : [own];
     const seen = new Set<string>();
     for (let length = 0; length < MAX_CYCLE && names.length > 0; length++) {
-      names = names.flatMap((name) => [...(this.#referrers.get(name) ?? NONE)]).filter((name) => !seen.has(name) && seen.add(name));
+      names = names
+        .flatMap((name) => [...(this.#referrers.get(name) ?? NONE)])
+        .filter((name) => !seen.has(name) && seen.add(name));
       if (seen.has(own!)) return true;
     }
     return false;

@@ -6,7 +6,15 @@ import type { Target } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { withCasts } from '../program/syntax/functions.js';
-import { dottedName, isFunction, lastName, perNode, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  dottedName,
+  isFunction,
+  lastName,
+  perNode,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { handlerAround, isWatchedIn, mayComeRound, secondCalls } from '../program/syntax/repetition.js';
 import { decoratedSites } from './decorators.js';
 import { LintedFile } from './file.js';
@@ -70,7 +78,12 @@ function recursions(file: LintedFile): FunctionNode[] {
 /** Two calls of one wrapper are alike only if the functions that they hand it are. */
 function handSameWork({ inventory }: LintedFile, first: CallNode, second: CallNode): boolean {
   const [before, after] = [first, second].map(({ arguments: args }) =>
-    args.filter(isFunction).flatMap((fn) => inventory.callsIn(fn).filter(isAwaited).map(({ callee }) => dottedName(callee))),
+    args.filter(isFunction).flatMap((fn) =>
+      inventory
+        .callsIn(fn)
+        .filter(isAwaited)
+        .map(({ callee }) => dottedName(callee)),
+    ),
   );
   return before!.length === 0 || before!.some((name) => after!.includes(name));
 }
@@ -92,8 +105,11 @@ function secondCallSites(file: LintedFile): Site[] {
       if (again && mayWrite(again) && shareWrite(file.summaryOf(call), again)) add(handler.parent!, call);
     }
     const areAlike = (first: CallNode, second: CallNode): boolean =>
-      dottedName(first.callee) === dottedName(second.callee) && !isLogLine(dottedName(first.callee)) && handSameWork(file, first, second);
-    for (const { first, second, holder } of secondCalls(acts, areAlike)) if (shareWrite(file.summaryOf(first), file.summaryOf(second))) add(holder, first);
+      dottedName(first.callee) === dottedName(second.callee) &&
+      !isLogLine(dottedName(first.callee)) &&
+      handSameWork(file, first, second);
+    for (const { first, second, holder } of secondCalls(acts, areAlike))
+      if (shareWrite(file.summaryOf(first), file.summaryOf(second))) add(holder, first);
   }
   return [...firsts].map(([holder, calls]) => file.sites.narrowed(holder, calls));
 }
@@ -106,8 +122,8 @@ export function retrySites(file: LintedFile): Site[] {
   return [
     ...new Set([
       ...loopSites(file),
-...calls.map((call) => (file.summaryOf(call).may & May.Steer ? sites.at(call) : sites.handover(call))),
-...[...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
+      ...calls.map((call) => (file.summaryOf(call).may & May.Steer ? sites.at(call) : sites.handover(call))),
+      ...[...pipelines(file), ...registrations(file)].map((node) => sites.at(node)),
       ...file.ask(recursions).map((fn) => sites.ofFunction(fn)),
       ...secondCallSites(file),
       ...decoratedSites(file),

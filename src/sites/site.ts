@@ -101,7 +101,11 @@ export class Site {
       const own = stackOf(effect.place).filter((place) => place.frame.module === this.entry.module);
       const { fn } = effect.place.frame;
       // What recursion reaches again has been listed already.
-      if (own.some(({ frame }) => frame.fn === this.owner && frame.depth > (this.kind === 'code' ? 0 : 1)) && isListed.has(effect.place.node)) continue;
+      if (
+        own.some(({ frame }) => frame.fn === this.owner && frame.depth > (this.kind === 'code' ? 0 : 1)) &&
+        isListed.has(effect.place.node)
+      )
+        continue;
       isListed.add(effect.place.node);
       const name = `${[fn, ...own.map(({ node }) => node)].map((node) => node?.range.join()).join()} ${effect.label} ${effect.key !== undefined}`;
       if (!distinct.has(name)) distinct.set(name, effect);

@@ -6,7 +6,15 @@ import { May } from '../models/abilities.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { functionName } from '../program/syntax/functions.js';
-import { isFunction, lastName, perNode, rootName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import {
+  isFunction,
+  lastName,
+  perNode,
+  rootName,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from '../program/syntax/nodes.js';
 import { walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
 import { LintedFile } from './file.js';

@@ -14,7 +14,11 @@ export const PURE_METHOD =
  * once those have been read, the result may hang on the failure.
  */
 export function unmodelled(run: Run, result: Value): Value {
-  const mayTestFailure = result.kind === 'unknown' && result.origins === 0 && run.watching && (run.trace.readFailure || run.trace.readWording);
+  const mayTestFailure =
+    result.kind === 'unknown' &&
+    result.origins === 0 &&
+    run.watching &&
+    (run.trace.readFailure || run.trace.readWording);
   return mayTestFailure ? unknown(result.id, Origin.Failure, result) : result;
 }
 

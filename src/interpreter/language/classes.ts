@@ -1,6 +1,17 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { assignmentsIn, setupsIn } from '../../program/syntax/mutations.js';
-import { boundNames, contains, dottedName, isFunction, perNode, staticName, type CallNode, type ClassNode, type FunctionNode, type Node } from '../../program/syntax/nodes.js';
+import {
+  boundNames,
+  contains,
+  dottedName,
+  isFunction,
+  perNode,
+  staticName,
+  type CallNode,
+  type ClassNode,
+  type FunctionNode,
+  type Node,
+} from '../../program/syntax/nodes.js';
 import { Run, Topic } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { closure, lazyCell, mix, named, object, routeOf, UNDEFINED } from '../values/create.js';
@@ -155,7 +166,11 @@ function computeField(self: Obj, of: Class, name: string, member: Member | undef
   else field.value = member?.value ? evaluate(member.value, scope) : unset(Origin.Opaque);
   applySetups(`this.${name}`, field, scope);
   for (const { call, fn } of settingMethodCalls(of.node, name))
-    applySetups(`this.${name}`, field, run.remember(CONSTRUCTORS, mix(self.id, call.range[0]), () => settingScope(call, fn, scope)));
+    applySetups(
+      `this.${name}`,
+      field,
+      run.remember(CONSTRUCTORS, mix(self.id, call.range[0]), () => settingScope(call, fn, scope)),
+    );
   if (member) field.value = annotated(field.value, member, scope);
   const mayChange =
     (field.value.kind === 'constant' || field.value.origins & Origin.Fresh) &&

@@ -4,7 +4,23 @@ import { dottedName, isFunction, staticName, unwrap, wrappedBy, type Node } from
 import { MAX_LIST_LENGTH } from '../limits.js';
 import { Topic } from '../run.js';
 import { isNullish, mapOptions, oneOf, optionsOf, whenFalsy, whenPresent, whenTruthy } from '../values/choices.js';
-import { ABSENT, array, cell, closure, constant, derive, hash, lazyCell, named, object, placeOf, record, TRUE, UNDEFINED, unknown } from '../values/create.js';
+import {
+  ABSENT,
+  array,
+  cell,
+  closure,
+  constant,
+  derive,
+  hash,
+  lazyCell,
+  named,
+  object,
+  placeOf,
+  record,
+  TRUE,
+  UNDEFINED,
+  unknown,
+} from '../values/create.js';
 import { stringOf } from '../values/inspect.js';
 import { Origin, type Constant, type Obj, type Scope, type Value } from '../values/types.js';
 import { evaluateCall, evaluateNew, evaluateTagged } from './calls.js';
@@ -173,7 +189,7 @@ function evaluateBinary(node: TSESTree.BinaryExpression, scope: Scope): Value {
   const testsRange = right.kind === 'constant' && /^[<>]=?$/.test(node.operator);
   if (testsRange || /^(?:[!=]==?|instanceof)$/.test(node.operator))
     if (stringOf(left)?.includes(' ')) scope.run.testsText();
-    scope.run.note('compare', place, node.operator, () => [left, right]);
+  scope.run.note('compare', place, node.operator, () => [left, right]);
   return binary(scope.run, node.operator, left, right, place);
 }
 

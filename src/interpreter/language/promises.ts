@@ -58,6 +58,7 @@ function outcomeOf(run: Run, value: Value, depth = 0): Value {
 
 /** A call that hangs loses the race against a timer, whose error is then what the code sees. */
 function afterDeadline(run: Run, outcome: Value, deadline: Value, lapse: Place | undefined): Value {
+  run.trace.raced ||= !run.scenario.via;
   if (outcome.kind !== 'rejection' || outcome.error.kind !== 'object' || !outcome.error.failure) return outcome;
   run.trace.raced = run.trace.readFailure = true;
   if (outcome.error.failure.sample.kind !== 'timeout') return outcome;
