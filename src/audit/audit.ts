@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import { STAKES } from '../findings/ownership.js';
+import { STAKES } from '../knowledge/actions.js';
 import { parseModule } from '../program/loader.js';
 import { lineOf, relativePath } from '../program/source-module.js';
 import { LintedFile } from '../sites/file.js';

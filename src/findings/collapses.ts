@@ -189,7 +189,7 @@ function verdictOn(file: LintedFile, site: Site, write: Effect): Collapse | stri
 }
 
 function findingsAt(file: LintedFile, site: Site): Collapse[] {
-  return site.effects('write').flatMap((write) => {
+  return site.tryEach(site.effects('write'), (write) => {
     const verdict = verdictOn(file, site, write);
     if (site.entry.module === file.module)
       file.explain(landing(site, write.place), () => {

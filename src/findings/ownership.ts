@@ -1,4 +1,4 @@
-import type { Stake } from '../knowledge/types.js';
+import { mostHarmfulFirst } from '../knowledge/actions.js';
 import type { Node } from '../program/syntax/nodes.js';
 import { LintedFile } from '../sites/file.js';
 import { Site } from '../sites/site.js';
@@ -21,11 +21,6 @@ const rank = (finding: Finding): number => rankOf(presetOf(finding).preset);
 
 const isSameFault = (a: WriteFinding, b: WriteFinding): boolean =>
   a.kind === b.kind && a.write.place.node === b.write.place.node;
-
-export const STAKES: readonly Stake[] = ['money', 'message', 'record', 'queue', 'database', 'usage'];
-
-export const mostHarmfulFirst = (a: Pick<Finding, 'action'>, b: Pick<Finding, 'action'>): number =>
-  STAKES.indexOf(a.action.stake) - STAKES.indexOf(b.action.stake);
 
 /** Keeps one finding of a kind for each place: the surest, and of those the most harmful. */
 export function onePerPlace<F extends Finding>(findings: readonly F[]): F[] {

@@ -336,7 +336,7 @@ export function findingsAt(file: LintedFile, site: Site, isWanted: (write: Effec
   const writes = writesAt(file, site);
   const isHere = site.entry.module === file.module;
   if (writes.length === 0 && isHere) file.explain(site.node, () => 'a possible repeater, with no write in it');
-  return writes.filter(isWanted).flatMap((write) => {
+  return site.tryEach(writes.filter(isWanted), (write) => {
     const verdict = verdictOn(file, site, write);
     if (isHere)
       file.explain(landing(site, write.place), () => {

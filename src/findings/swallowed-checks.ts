@@ -87,7 +87,7 @@ function mayGuardWrite({ level }: LintedFile, site: Site, lookup: Effect): boole
 }
 
 function findingsAt(file: LintedFile, site: Site): SwallowedCheck[] {
-  return site.effects('lookup', 'look-ups').flatMap((lookup): SwallowedCheck[] => {
+  return site.tryEach(site.effects('lookup', 'look-ups'), (lookup): SwallowedCheck[] => {
     if (!mayGuardWrite(file, site, lookup)) return [];
     for (const sample of lookup.failures?.answersOverHttp !== false ? [TIMEOUT, answered(500)] : [TIMEOUT]) {
       const trace = site.after(lookup, sample);

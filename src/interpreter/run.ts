@@ -60,6 +60,7 @@ export interface Exit extends Outcome {
  */
 export class Run {
   readonly trace: Trace = {
+    steps: 0,
     effects: [],
     first: undefined,
     repeats: [],
@@ -97,7 +98,6 @@ export class Run {
   readonly closedCalls: Set<Node> = new Set();
 
   #ids = 0;
-  #steps = 0;
   #nesting = 0;
   readonly #memory = new Map<object, Map<unknown, unknown>>();
 
@@ -132,8 +132,8 @@ export class Run {
   }
 
   spend(steps: number): void {
-    this.#steps += steps;
-    if (this.#steps > MAX_STEPS) throw new LimitReached(`a trace took more than ${MAX_STEPS} steps`);
+    this.trace.steps += steps;
+    if (this.trace.steps > MAX_STEPS) throw new LimitReached(`a trace took more than ${MAX_STEPS} steps`);
   }
 
   descend(): void {

@@ -123,6 +123,8 @@ export interface Event {
 }
 
 export interface Trace {
+  /** With those of the runs that were thrown away. */
+  steps: number;
   /** Every write and look-up, in order. */
   readonly effects: Effect[];
   /** The call under test. */

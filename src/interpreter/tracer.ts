@@ -34,9 +34,10 @@ export function trace<T>(
   scenario: Scenario,
   needs: Needs,
 ): { trace: Trace; result: T | undefined } {
-  for (let reopenings = 0; ; reopenings++) {
+  for (let [reopenings, steps] = [0, 0]; ; reopenings++) {
     const run = new Run(world, scenario, needs);
     const result = runOnce(run, entry);
+    steps = run.trace.steps += steps;
     if (run.wanted.opened.size + run.wanted.assumed.size === 0 || !run.trace.complete)
       return { trace: run.trace, result };
     if (reopenings === MAX_REOPENINGS) {

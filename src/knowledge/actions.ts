@@ -176,3 +176,8 @@ export const isLogLine = perText((dotted): boolean => {
   const isLogger = (name: string): boolean => ['console', 'log', 'logger'].includes(wordsOf(name).at(-1) ?? '');
   return LOG_LEVELS.has(method) && owners.some(isLogger);
 });
+
+export const STAKES: readonly Stake[] = ['money', 'message', 'record', 'queue', 'database', 'usage'];
+
+export const mostHarmfulFirst = (a: { action: Action }, b: { action: Action }): number =>
+  STAKES.indexOf(a.action.stake) - STAKES.indexOf(b.action.stake);

@@ -2,7 +2,7 @@ import { invoke } from '../interpreter/language/calls.js';
 import { evaluate } from '../interpreter/language/expressions.js';
 import { awaitValue } from '../interpreter/language/promises.js';
 import { execute, leaveWith } from '../interpreter/language/statements.js';
-import { MAX_WRITES_PER_SITE } from '../interpreter/limits.js';
+import { MAX_SITE_STEPS, MAX_WRITES_PER_SITE } from '../interpreter/limits.js';
 import { needsLike, type Needs, type World } from '../interpreter/run.js';
 import type { Effect, Scenario, Trace, Variant } from '../interpreter/trace.js';
 import { trace, type Entry } from '../interpreter/tracer.js';
@@ -10,6 +10,7 @@ import { isCallable } from '../interpreter/values/choices.js';
 import { named, placeOf } from '../interpreter/values/create.js';
 import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
+import { mostHarmfulFirst } from '../knowledge/actions.js';
 import { TIMEOUT, type Sample } from '../knowledge/failures.js';
 import { isFarBookkeeping } from '../models/opening.js';
 import type { SourceModule } from '../program/source-module.js';
@@ -18,6 +19,8 @@ import { isFunction, type FunctionNode, type Node } from '../program/syntax/node
 
 /** A piece of code worth tracing. It keeps its traces, since several questions ask for the same ones. */
 export class Site {
+  /** The traces that were asked for since `tryEach` last looked, whether or not they had been made before. */
+  #asked = new Set<Trace>();
   readonly #traces = new Map<string, Trace>();
   /** What each trace turned out to need. */
   readonly #needs = new Map<Trace, Needs>();
@@ -47,11 +50,12 @@ export class Site {
   /** A trace starts from what fixed others have needed, so that none depends on which rules are on. */
   #trace(name: string, scenario: () => Scenario, basis?: () => Trace, series?: string): Trace {
     const known = this.#traces.get(name);
-    if (known) return known;
+    if (known) return (this.#asked.add(known), known);
     const needs = needsLike(basis && this.#needs.get(basis()));
     for (const call of this.#opened.get(series) ?? []) needs.opened.add(call);
     const made = trace(this.world, this.entry, scenario(), needs).trace;
     if (series) this.#opened.set(series, needs.opened);
+    this.#asked.add(made);
     this.#traces.set(name, made);
     this.#needs.set(made, needs);
     return made;
@@ -87,6 +91,22 @@ export class Site {
     const made = (mayResolve && resolved) || this.#trace(name, scenario, () => timedOut);
     if (mayResolve && !made.readFailure) this.#traces.set(`${call} resolved`, made);
     return made;
+  }
+
+  /** Asks a question of each call, the most harmful first, for as long as the site's share of work lasts. */
+  tryEach<T>(effects: readonly Effect[], question: (effect: Effect) => T[]): T[] {
+    const limit = MAX_SITE_STEPS + this.node.range[1] - this.node.range[0];
+    const answers: T[] = [];
+    this.#asked = new Set();
+    for (const effect of effects.toSorted(mostHarmfulFirst)) {
+      const steps = [...this.#asked].reduce((sum, each) => sum + each.steps, 0);
+      if (steps > limit) {
+        this.world.project.onLimit(`a site took more than ${limit} steps, and \`${effect.label}\` was not tried`);
+        break;
+      }
+      answers.push(...question(effect));
+    }
+    return answers;
   }
 
   /** The writes or look-ups that are reached when nothing fails. */
