@@ -9,6 +9,8 @@ export interface Store {
   readonly sides: Sides | undefined;
   readonly earlier: Store | undefined;
   readonly size: number;
+  /** An entry further back, so that any earlier one is reached in a logarithmic number of hops. */
+  readonly skip: Store | undefined;
 }
 
 export interface State {
@@ -23,9 +25,16 @@ export interface Outcome {
   readonly value: Value;
 }
 
+const sizeOf = (store: Store | undefined): number => store?.size ?? 0;
+
+function includes(store: Store | undefined, entry: Store): boolean {
+  let at = store;
+  while (at && at.size > entry.size) at = sizeOf(at.skip) >= entry.size ? at.skip : at.earlier;
+  return at === entry;
+}
+
 export function stored({ store, path }: State, cell: Cell): Value {
-  let entry = store;
-  while (entry && entry.cell !== cell) entry = entry.earlier;
+  const entry = cell.entries?.findLast((each) => includes(store, each));
   const { value, sides } = entry ?? cell;
   if (!sides) return value;
   const side = assumedTruth(path, sides.test);
@@ -33,14 +42,18 @@ export function stored({ store, path }: State, cell: Cell): Value {
 }
 
 export function withValue(earlier: Store | undefined, cell: Cell, value: Value, sides?: Sides): Store {
-  return { cell, value, sides, earlier, size: (earlier?.size ?? 0) + 1 };
+  const far = earlier?.skip;
+  const skip = far && earlier.size - far.size === far.size - sizeOf(far.skip) ? far.skip : earlier;
+  const entry = { cell, value, sides, earlier, size: sizeOf(earlier) + 1, skip };
+  (cell.entries ??= []).push(entry);
+  return entry;
 }
 
 /** The part that two stores share. The cells assigned since then are added to `differing`. */
 function sharedPart(first: Store | undefined, second: Store | undefined, differing: Set<Cell>): Store | undefined {
   let [a, b] = [first, second];
   while (a !== b) {
-    if ((a?.size ?? 0) < (b?.size ?? 0)) [a, b] = [b, a];
+    if (sizeOf(a) < sizeOf(b)) [a, b] = [b, a];
     differing.add(a!.cell);
     a = a!.earlier;
   }

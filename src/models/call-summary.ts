@@ -126,7 +126,8 @@ export function summaryOfCallee(summaries: Summaries, call: CallLike, name: stri
   const method = summary.routes > MAX_ROUTES ? methodNamedBy(call) : undefined;
   if (method) return summaryOfRequestBy(method, call);
   // A helper that serves every method does what this call tells it to.
-  const onlyGets = summary.may & May.Transport && summary.routes <= 1 && (methodSpelledIn(call) ?? methodNamedBy(call)) === 'GET';
+  const onlyGets =
+    summary.may & May.Transport && summary.routes <= 1 && (methodSpelledIn(call) ?? methodNamedBy(call)) === 'GET';
   return onlyGets ? only(summary.may & ~(WRITES | May.Transport)) : summary;
 }
 

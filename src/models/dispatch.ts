@@ -19,7 +19,6 @@ import { wordsOf } from '../knowledge/words.js';
 import { GLOBALS } from '../program/callees.js';
 import type { Located } from '../program/source-module.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { isFunction } from '../program/syntax/nodes.js';
 import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { commandSentBy, describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
@@ -208,13 +207,10 @@ function callThrough({ run, args, self, place, awaited, chain }: ExternalCall): 
 }
 
 /** The last argument of a call that nobody waits for, if it is a function that takes an error first. */
-function nodeCallbackOf({ args, awaited, place }: Call): Value | undefined {
+function nodeCallbackOf({ args, awaited }: Call): Value | undefined {
   const last = args.at(-1);
   const takesError = last?.kind === 'native' || (last?.kind === 'closure' && last.node.params.length > 0);
-  // A promise's executor returns its call to nobody.
-  const { parent } = place.node;
-  const isExecutors = isFunction(parent) && parent.parent.type === 'NewExpression';
-  return (!awaited || isExecutors) && args.length > 1 && takesError ? last : undefined;
+  return !awaited && args.length > 1 && takesError ? last : undefined;
 }
 
 /** Hands the outcome of a write or a look-up to its callback. */

@@ -1,10 +1,19 @@
 import { describe } from '../interpreter/language/annotations.js';
-import { getMember } from '../interpreter/language/members.js';
+import { freezeAll } from '../interpreter/language/freeze.js';
+import { getMember, OVERLAYS } from '../interpreter/language/members.js';
 import { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../interpreter/values/create.js';
-import { atomsIn, collect, decoded, generatedIn, propertyOf, textWithHoles } from '../interpreter/values/inspect.js';
+import {
+  atomsIn,
+  collect,
+  decoded,
+  generatedIn,
+  propertyOf,
+  stringOf,
+  textWithHoles,
+} from '../interpreter/values/inspect.js';
 import { Origin, type Call, type Cell, type Obj, type Value } from '../interpreter/values/types.js';
 import { CALLERS_ID, CLIENT_MADE_ID, ENFORCED_NONCE, INERT_PROPERTY, POSSIBLE_KEY } from '../knowledge/key-names.js';
 import { CLOCK } from '../knowledge/vocabulary.js';
@@ -64,7 +73,11 @@ function findRequiredKey(run: Run, value: Value): Key | undefined {
 /** A property that is named like a key, at any depth. */
 export function findNamedKey(run: Run, values: readonly Value[]): Key | undefined {
   const { catalog } = run.world;
-  for (const { props } of objectsIn(values)) {
+  for (const { props, shape } of objectsIn(values)) {
+    // Headers may be given as pairs.
+    const paired =
+      shape === 'array' && catalog.isKeyName(stringOf(props.get('0')?.value) ?? '') ? props.get('1') : undefined;
+    if (paired && canBeKey(paired.value)) return { value: paired.value, place: paired.place };
     for (const [name, { value, place }] of props) {
       const isKey =
         catalog.isKeyName(name) || (name === 'nonce' && [...props.keys()].some((each) => ENFORCED_NONCE.test(each)));
@@ -104,7 +117,16 @@ export function findKeyInHeaders({ world: { catalog } }: Run, settings: readonly
 
 export function findKeyInQuery(run: Run, url: Value): Key | undefined {
   const names = textWithHoles(url).match(/(?<=[?&])[\w-]+(?==)/g) ?? [];
-  return names.some((name) => run.world.catalog.isKeyName(name)) ? { value: url, place: undefined } : undefined;
+  if (names.some((name) => run.world.catalog.isKeyName(name))) return { value: url, place: undefined };
+  // `url.searchParams.set(…)`
+  const addresses = run.table(OVERLAYS).size > 0 ? collect([url], (part) => part.kind === 'unknown' && part) : [];
+  return findNamedKey(
+    run,
+    freezeAll(
+      run,
+      addresses.map((each) => getMember(run, each, 'searchParams')),
+    ),
+  );
 }
 
 const isGeneratedId = (value: Value): boolean => generatedIn(value).some(({ generator }) => !CLOCK.test(generator!));

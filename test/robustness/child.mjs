@@ -41,7 +41,11 @@ const TASKS = {
     await lint(texts[0]);
     await workSinceLast();
     const results = [];
-    for (const text of texts) results.push({ reports: (await lint(text)).length, work: await workSinceLast() });
+    for (const text of texts) {
+      const reports = await lint(text);
+      const freshKeys = reports.filter((each) => each.includes('no-fresh-key')).length;
+      results.push({ reports: reports.length, freshKeys, work: await workSinceLast() });
+    }
     return results;
   },
 

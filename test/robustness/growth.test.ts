@@ -38,6 +38,44 @@ describe('ten times the sites cost about ten times the work', () => {
   });
 });
 
+/** Each gives one long function with one fresh key. */
+const FUNCTIONS = {
+  'a tool that checks and catches many requests': [
+    12,
+    (count) => `import { tool } from 'ai';
+      export const notify = tool({ inputSchema, execute: async ({ body }) => {
+        const errors = [];
+        ${times(count, (i) => `try { if (!(await ${POST.replace('body', `body: body.part${i}`)}).ok) throw new Error('HTTP'); } catch (error) { errors.push(error.message); }`)}
+        await ${KEYED};
+        return errors;
+      } });`,
+  ],
+  'an attempt that builds its payload from many optional fields': [
+    250,
+    (count) => `export async function open(order) {
+      for (let n = 0; n < 3; n++) {
+        try {
+          const body = {};
+          ${times(count, (i) => `if (order.field${i}) body.field${i} = order.field${i};`)}
+          return await ${KEYED};
+        } catch {}
+      }
+    }`,
+  ],
+};
+
+describe('a function of twice the length keeps its report, and costs about twice the work', () => {
+  const inChild = childProcess();
+
+  it.each(Object.entries(FUNCTIONS))('%s', async (_, [count, file]) => {
+    const {
+      result: [short, long],
+    } = await inChild(project({}).root, { task: 'countWork', texts: [file(count), file(2 * count)] });
+    expect([short.freshKeys, long.freshKeys]).toEqual([1, 1]);
+    expect(long.work / short.work).toBeLessThan(2.6);
+  });
+});
+
 describe('a long session', () => {
   const inChild = childProcess();
 

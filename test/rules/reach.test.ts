@@ -204,3 +204,26 @@ it('tells apart the writes that one transport sends', () => {
     export async function act(order) { try { await book(order); } catch { return { ok: false }; } }`;
   expect(reported(PRELUDE + code)).toEqual([COLLAPSE]);
 });
+
+it.each([
+  [
+    'a list of header pairs',
+    `return fetch(url, { method: 'POST', headers: [['Idempotency-Key', KEY]], body: order.body });`,
+  ],
+  [
+    'the search parameters of a URL',
+    `url.searchParams.set('idempotency_key', KEY); return fetch(url, { method: 'POST', body: order.body });`,
+  ],
+])('sees a key in %s', (_, request) => {
+  const rulesFor = (key) =>
+    reported(PRELUDE + retried(`const url = new URL('https://pay.example/charges'); ${request.replace('KEY', key)}`));
+  expect(rulesFor('order.id')).toEqual([]);
+  expect(rulesFor('crypto.randomUUID()')).toEqual(['no-fresh-key-in-retry']);
+});
+
+it("hears a Node-style callback in the expression of a promise's executor", () => {
+  const code = retried(
+    'return new Promise((ok, no) => acme.createTicket(order, (error, made) => (error ? no(error) : ok(made))));',
+  );
+  expect(reported(PRELUDE + code)).toEqual([REPEAT]);
+});

@@ -113,7 +113,8 @@ function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefin
     return derive(name, [self], { id: run.newId(), atom: true });
   }
   const header = stringOf(args[0]);
-  const isHeaders = header !== undefined && /headers$/i.test(self.access?.path ?? '');
+  const isHeaders =
+    header !== undefined && (/headers$/i.test(self.access?.path ?? '') || self.member === 'searchParams');
   return isHeaders ||
     run
       .table(OVERLAYS)

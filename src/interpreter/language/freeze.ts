@@ -5,7 +5,7 @@ import type { Cell, Obj, Value } from '../values/types.js';
 import { OVERLAYS } from './members.js';
 
 const MAX_DEPTH = 7;
-const MAX_PROPERTIES = 400;
+const MAX_PROPERTIES = 5000;
 
 interface Budget {
   properties: number;

@@ -97,11 +97,11 @@ export function named(run: Run, name: string, origins: number, type?: Unknown['t
 }
 
 export function cell(value: Value, place?: Place): Cell {
-  return { value, sides: undefined, compute: undefined, assigned: false, place };
+  return { value, sides: undefined, compute: undefined, assigned: false, place, entries: undefined };
 }
 
 export function lazyCell(compute: (cell: Cell) => void, place?: Place): Cell {
-  return { value: UNDEFINED, sides: undefined, compute, assigned: false, place };
+  return { value: UNDEFINED, sides: undefined, compute, assigned: false, place, entries: undefined };
 }
 
 export function object(id: number, shape: Shape = 'plain', origins = 0, props = new Map<string, Cell>()): Obj {

@@ -1,3 +1,4 @@
+import type { Store } from '../state.js';
 import type { Sample } from '../../knowledge/failures.js';
 import type { SourceModule } from '../../program/source-module.js';
 import type { ClassNode, FunctionNode, Node } from '../../program/syntax/nodes.js';
@@ -51,6 +52,8 @@ export interface Sides {
 
 /** A variable or a property. Assignments go to the run's store, so that branches can differ. */
 export interface Cell {
+  /** What has been assigned to it, on any branch. */
+  entries: Store[] | undefined;
   value: Value;
   sides: Sides | undefined;
   /** Fills in `value` on first use. */

@@ -38,6 +38,10 @@ const namesAwaitedByHelpersIn = perNode((block: Node): ReadonlySet<string> => {
   return names;
 });
 
+/** What a promise's executor returns goes to nobody. */
+const isExecutor = ({ type, parent }: Node): boolean =>
+  type === 'ArrowFunctionExpression' && parent.type === 'NewExpression' && lastName(parent.callee) === 'Promise';
+
 /** Whether a call's result is awaited, returned or chained on, at once or later. */
 export function isAwaited(call: Node): boolean {
   const node = withCasts(call);
@@ -46,8 +50,9 @@ export function isAwaited(call: Node): boolean {
     case 'AwaitExpression':
     case 'ReturnStatement':
     case 'YieldExpression':
-    case 'ArrowFunctionExpression':
       return true;
+    case 'ArrowFunctionExpression':
+      return !isExecutor(parent);
     case 'ForOfStatement':
       return parent.await;
     case 'ConditionalExpression':
@@ -88,5 +93,5 @@ export function isDiscarded(call: Node): boolean {
   const parent = node.parent!;
   if (parent.type === 'UnaryExpression') return parent.operator === 'void';
   const passesOn = parent.type === 'AwaitExpression' || (parent.type === 'LogicalExpression' && parent.right === node);
-  return passesOn ? isDiscarded(parent) : parent.type === 'ExpressionStatement';
+  return passesOn ? isDiscarded(parent) : parent.type === 'ExpressionStatement' || isExecutor(parent);
 }
