@@ -23,7 +23,10 @@ export interface ExternalCall extends Call {
 export function externalCall(callee: Value, call: Call): ExternalCall {
   const access = callee.kind === 'unknown' ? callee.access : undefined;
   const path = access?.path ?? call.name;
-  const args = freezeAll(call.run, call.args);
+  const libraries = call.run.world.catalog.librariesFor(access?.source);
+  // What a module hands to a package that nothing is known of, such as a schema, is left unread.
+  const isUnread = call.run.detached && !call.place.frame.fn && libraries.length === 0 && access?.source !== undefined;
+  const args = isUnread ? call.args : freezeAll(call.run, call.args);
   const chain = {
     name: path.slice(path.lastIndexOf('.') + 1),
     args,
@@ -42,7 +45,7 @@ export function externalCall(callee: Value, call: Call): ExternalCall {
     source: access?.source,
     path,
     chain,
-    libraries: call.run.world.catalog.librariesFor(access?.source),
+    libraries,
   };
 }
 

@@ -6,7 +6,7 @@ import { carriesRequest, mayResend, pathSpelledIn } from '../models/opaque-summa
 import { isAwaited } from '../program/syntax/awaited.js';
 import { handedIn, mayAct } from '../program/syntax/calls.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
-import { dottedName, isFunction, rootName, type CallNode, type Node } from '../program/syntax/nodes.js';
+import { dottedName, isFunction, rootName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { LintedFile } from './file.js';
 
 /** A summary opens every file that a call leads to, so it is asked for only where the call's own form gives a lead. */
@@ -39,7 +39,7 @@ function handsSay(file: LintedFile, call: CallNode): boolean {
 /** A library's client, or a helper that leaves the key to its caller. */
 function goesToRepeater(file: LintedFile, call: CallNode): boolean {
   const { catalog, summaries, module } = file;
-  const targets = isAwaited(call) || call.arguments.length > 0 ? summaries.callees.of(call.callee, module) : [];
+  const targets = (unwrap(call.callee).type === 'Identifier' ? isAwaited(call) && call.arguments.length > 0 : true) ? summaries.callees.of(call.callee, module) : [];
   return targets.some((each) =>
     each.kind === 'opaque'
       ? catalog.librariesFor(each.source).some((library) => mayResend(library) || library.wrappers)
