@@ -98,6 +98,7 @@ function endsUnheard({ events }: Trace, { handling, failure }: Handled): boolean
   if (events[last] === handling.caught)
     return (
       failure.form === 'return' &&
+      handling.caught.name !== 'timer' &&
       failure.spot.frame.caller !== undefined &&
       isDiscarded(failure.spot.frame.caller.node)
     );

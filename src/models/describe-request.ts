@@ -101,6 +101,12 @@ function readingOf(request: Request, url: string, call: ExternalCall): Reading {
   if (reading.harm) return isToolsQuestion ? { ...reading, harm: purposeAmong([tool]) } : reading;
   const operation = stringOf(propertyOf(body, fields.find((name) => OPERATION_FIELD.test(name)) ?? ''));
   if (operation) return readingOfOperation(operation);
+  // `getQuote` asks `/quote` a question.
+  const asksForIt = (name: string): boolean => {
+    const { verb, words } = phraseOf(name);
+    return (verb === 'reads' || verb === 'computes') && words.length > 0 && words.at(-1) === nounsOf(pathOf(url)).at(-1);
+  };
+  if (functionNamesAround(call.place).some(asksForIt)) return { ...reading, harm: { stake: 'record', second: 'harmless' } };
   if (segmentsOf(url).length > 0) return { ...reading, harm: purposeAmong([tool]) };
   return { ...reading, harm: purposeAmong([...namesOfUrl(request, call), ...functionNamesAround(call.place), tool]) };
 }

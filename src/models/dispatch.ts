@@ -189,11 +189,11 @@ function performByGuess(callee: Unknown, call: ExternalCall): Value | undefined 
 }
 
 /** Unread code that is awaited calls the function it is given, once: a transaction, a lock, a span. */
-function callThrough({ run, args, self, place, awaited, chain }: ExternalCall): Value | undefined {
+function callThrough({ run, args, self, place, awaited, chain, libraries, path }: ExternalCall): Value | undefined {
   const callback = awaited ? args.findLast(isCallable) : undefined;
   if (!callback) return undefined;
   const outer = run.transaction;
-  const opensTransaction = wordsOf(chain.name).at(-1) === 'transaction';
+  const opensTransaction = wordsOf(chain.name).at(-1) === 'transaction' || libraries.some(({ transactions }) => transactions && matches(transactions, path));
   const isClient = opensTransaction && self?.kind === 'unknown' && isFromLibrary(run, self);
   if (opensTransaction) run.transaction ??= place;
   const result = callValue(
