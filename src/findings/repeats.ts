@@ -120,7 +120,7 @@ export function findRepeat(site: Site, write: Effect): Repeat | undefined {
     const family = isLater ? 'later' : sample.kind;
     if (cameRound.has(family)) continue;
     const repeat = repeatIn(site, site.after(write, sample, isLater ? 'later failure' : undefined), sample, isLater);
-    if (repeat) cameRound.add(family);
+    if (repeat && !repeat.doubts.includes('condition-unread')) cameRound.add(family);
     const isGuarded = repeat && (repeat.first.key ? !keyChanges(repeat) : checksBefore(repeat).length > 0);
     const rank = !repeat ? 0 : isGuarded ? 1 : repeat.doubts.length > 0 ? 2 : 3;
     if (repeat && rank > (best?.rank ?? 0)) best = { repeat, rank };

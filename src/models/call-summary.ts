@@ -21,7 +21,7 @@ import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { dottedName, isFunction, lastName, staticName, unwrap, type Node } from '../program/syntax/nodes.js';
 import { tagOn } from '../program/syntax/tags.js';
 import { findNode, walkOwn } from '../program/syntax/walk.js';
-import { MAX_ROUTES, May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
+import { MAX_ROUTES, May, NOTHING, only, REACHES_OUTSIDE, union, withBits, WRITES, type Summary } from './abilities.js';
 import { librariesBehind } from './function-summary.js';
 import {
   carriesRequest,
@@ -123,7 +123,10 @@ export function summaryOfCallee(summaries: Summaries, call: CallLike, name: stri
     else if (target.kind === 'function' && !(target.node.async && target.module !== module && isForgotten(call)))
       summary = union(summary, summaries.ofCallee(target.node, target.module, name));
   }
-  const method = summary.routes > MAX_ROUTES ? methodNamedBy(call) : undefined;
+  const method =
+    summary.routes > MAX_ROUTES || (summary.may & May.CallOpaque && !(summary.may & REACHES_OUTSIDE))
+      ? methodNamedBy(call)
+      : undefined;
   if (method) return summaryOfRequestBy(method, call);
   // A helper that serves every method does what this call tells it to.
   const onlyGets =

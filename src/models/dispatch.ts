@@ -5,6 +5,7 @@ import { freezeAll } from '../interpreter/language/freeze.js';
 import { contextValue, getMember } from '../interpreter/language/members.js';
 import { awaitValue, promise, rejection, settle } from '../interpreter/language/promises.js';
 import { callOnOpened } from '../interpreter/language/receivers.js';
+import type { Effect } from '../interpreter/trace.js';
 import { isCallable, mapOptions } from '../interpreter/values/choices.js';
 import { array, bool, derive, named, NULL, routeOf, UNDEFINED, unknown } from '../interpreter/values/create.js';
 import { demandEnvelope, needsDetails } from '../interpreter/values/demand.js';
@@ -22,6 +23,7 @@ import { isDiscarded } from '../program/syntax/awaited.js';
 import { tagOn, type Tag } from '../program/syntax/tags.js';
 import { commandSentBy, describeByName, describeCall, describeTagged } from './by-name.js';
 import { callBehind, externalCall, findRow, valuesIn, type ExternalCall } from './external-call.js';
+import { methodNamedBy } from './opaque-summary.js';
 import { perform } from './perform.js';
 import { attachToClient, sendRequest } from './repeaters/clients.js';
 import { callStep, isFreshInStep } from './repeaters/handlers.js';
@@ -152,7 +154,19 @@ function callDeclared(callee: Closure, call: Call): Value | undefined {
 export function enterFunction(callee: Closure, call: Call, runBody: () => Value): Value {
   const { run, name, awaited, args } = call;
   const before = { effects: run.trace.effects.length, opaqueCalls: run.opaqueCalls };
-  const result = callDeclared(callee, call) ?? runBody();
+  const declared = callDeclared(callee, call);
+  const result = declared ?? runBody();
+  // A client in which the way to the request is lost goes by the form of its call.
+  const isSent = ({ kind, method, action }: Effect): boolean =>
+    method !== undefined || (kind === 'write' && action.stake !== 'database');
+  if (
+    run.state &&
+    !run.detached &&
+    methodNamedBy(call.place.node) &&
+    !run.trace.effects.slice(before.effects).some(isSent) &&
+    !declared
+  )
+    return callOpaque(named(run, name, Origin.Opaque), call);
   // A body that only leads to unknown code leaves the function's name as the best evidence.
   const isUntold = run.trace.effects.length === before.effects && run.opaqueCalls > before.opaqueCalls;
   const meaning = isUntold && awaited && args.length > 0 ? meaningOfName(name) : undefined;

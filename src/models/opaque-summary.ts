@@ -43,7 +43,7 @@ export const writeAt = (name: string, may: number): Summary => ({
         ),
       ) % WRITE_BITS,
     ),
-  routes: may & (May.Address | May.Store) ? 0 : 1,
+  routes: may & (May.Address | May.Store | May.Make) ? 0 : 1,
 });
 
 const bitsOfStake = (stake: Stake | undefined): number => (stake === 'database' ? May.Store : May.Write);

@@ -5,7 +5,8 @@ import { moduleScope } from '../interpreter/language/scopes.js';
 import { routeOf, unknown } from '../interpreter/values/create.js';
 import { Origin, type Call, type Unknown, type Value } from '../interpreter/values/types.js';
 import { matches } from '../knowledge/patterns.js';
-import type { Summaries } from './summaries.js';
+import { May } from './abilities.js';
+import { Summaries } from './summaries.js';
 
 /** A method with more writes is a job of its own, and goes by its name: to trace it for each workflow costs too much. */
 const MAX_ROUTES = 1;
@@ -22,6 +23,6 @@ export function callProxy(summaries: Summaries, { access, member }: Unknown, cal
   const self = describe(unknown(routeOf(maker!.place), Origin.Opaque, { type: { node: type, scope } }), run).value;
   const method = self && getMember(run, self, member!);
   if (method?.kind !== 'closure') return undefined;
-  const { routes } = summaries.ofFunction(method.node, method.scope.frame.module);
-  return routes > MAX_ROUTES ? undefined : callKnown(method, { ...call, self });
+  const { may, routes } = summaries.ofFunction(method.node, method.scope.frame.module);
+  return routes > MAX_ROUTES || may & May.Store ? undefined : callKnown(method, { ...call, self });
 }

@@ -60,8 +60,9 @@ const copiedHeaders = (
 ) => `function copy(from) { const to = {}; for (const name in from) to[name] = from[name]; return to; }
   ${retried(`const { extra } = order; ${line} await fetch('/orders', { method: 'POST', headers: copy(extra), body: order.text });`)}`;
 
-const polyfilled = (method) => `let Request = class { open() {} send() {} };
+const polyfilled = (method) => `let Request = null;
   if (typeof XMLHttpRequest !== 'undefined') Request = XMLHttpRequest;
+  if (process.env.MINI) Request = class { open() {} send() {} };
   export function act(order) {
     const request = new Request();
     request.onerror = () => act(order);
@@ -87,6 +88,17 @@ const prepared = (helper) => `async function ${helper}(order) { return (await ax
     if (!(await ${helper}(order))) return;
     try { await axios.post('/payments', order); } catch { return { ok: false }; }
   }`;
+
+const classified = (status) => `const classify = (details) => ({ retryable: details.status === ${status} });
+  export const act = (order) => pRetry(() => axios.post('/orders', order), { onFailedAttempt({ error }) {
+    const { retryable } = classify({ status: error.response?.status });
+    if (!retryable) throw error;
+  } });`;
+
+const lostClient = (
+  method,
+) => `const http = { async ${method}(path, body) { return transports[mode].run({ path, body }); } };
+  ${retried(`await http.${method}('/issues', order);`)}`;
 
 const REFERENCED = retried(`await axios.post('/orders', { externalRef: order.visit });`);
 const BY_POSITION = 'await acme.venue.placeOrder(order.market, id);';
@@ -151,6 +163,8 @@ it.each([
   ],
   ['a look-up whose helper names the thing', 'no-retry-on-unknown', ensure('ticketsCalled'), ensure('ownersCalled')],
   ['a look-up that only prepares', COLLAPSE, prepared('ensureYearExists'), prepared('noneExistsYet')],
+  ['a retry that classifies a summary of the failure', REPEAT, classified(502), classified(429)],
+  ['a client whose request cannot be found', REPEAT, lostClient('postJson'), lostClient('getJson')],
   ['a write that a helper waits for', 'no-false-tool-hint', started('await pending'), started('String(pending)')],
   ['a client too large to follow', REPEAT, vastClient('postJson'), vastClient('getJson')],
   [

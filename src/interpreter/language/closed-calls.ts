@@ -24,7 +24,11 @@ const isFailure = (value: Value): boolean =>
 
 export function isHandedFailure({ run, args }: Call): boolean {
   const status = run.trace.first && run.scenario.sample?.status;
-  if (status && args.some((each) => each.kind === 'constant' && each.value === status)) return true;
+  const isStatus = (value: Value): boolean => value.kind === 'constant' && value.value === status;
+  // A summary of the failure, such as `{ status, reason }`, stands for it.
+  const holdsStatus = (value: Value): boolean =>
+    value.kind === 'object' && !value.instance && [...value.props.values()].some((field) => isStatus(field.value));
+  if (status && args.some((each) => isStatus(each) || holdsStatus(each))) return true;
   return run.watching && args.some(isFailure);
 }
 

@@ -102,6 +102,8 @@ const redis: CallRow[] = [
   { ...inserts('{xadd,xAdd}'), needs: '*', saying: /^\*$/ },
   { match: 'publish', effect: 'write', stake: 'queue' },
   { match: '{set,setnx,setNX,hsetnx,hSetNX,sadd,sAdd}', effect: 'claim' },
+  // A script runs atomically, and is given its keys in order to check them.
+  { match: '{eval,evalsha,evalSha}', effect: 'claim' },
   { match: '{hget*,hGet*,sismember,sIsMember}', effect: 'read' },
 ];
 
