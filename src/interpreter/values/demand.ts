@@ -31,6 +31,8 @@ export function demandTests(run: Run, tests: Value[]): void {
 /** Of that, only what may be a look-up: a call that is waited for, or that is the condition itself. */
 export function demandLookups(run: Run, tests: Value[]): void {
   const asked = new Set(tests.map((test) => (test.kind === 'unknown' && test.negates) || test));
+  // As in `const { retryable } = classify(details)`.
+  for (const each of asked) if (each.kind === 'unknown' && each.member !== undefined) asked.add(each.parts[0]!);
   const opensLookup = (value: Value): boolean =>
     value.kind === 'unknown' && (value.closedCall?.awaited === true || asked.has(value)) && open(run, value);
   if (tests.some(holdsClosed)) visit(tests, (each) => holdsClosed(each) && !opensLookup(each), influencesOn);
