@@ -104,9 +104,12 @@ function readingOf(request: Request, url: string, call: ExternalCall): Reading {
   // `getQuote` asks `/quote` a question.
   const asksForIt = (name: string): boolean => {
     const { verb, words } = phraseOf(name);
-    return (verb === 'reads' || verb === 'computes') && words.length > 0 && words.at(-1) === nounsOf(pathOf(url)).at(-1);
+    return (
+      (verb === 'reads' || verb === 'computes') && words.length > 0 && words.at(-1) === nounsOf(pathOf(url)).at(-1)
+    );
   };
-  if (functionNamesAround(call.place).some(asksForIt)) return { ...reading, harm: { stake: 'record', second: 'harmless' } };
+  if (functionNamesAround(call.place).some(asksForIt))
+    return { ...reading, harm: { stake: 'record', second: 'harmless' } };
   if (segmentsOf(url).length > 0) return { ...reading, harm: purposeAmong([tool]) };
   return { ...reading, harm: purposeAmong([...namesOfUrl(request, call), ...functionNamesAround(call.place), tool]) };
 }

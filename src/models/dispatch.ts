@@ -207,7 +207,9 @@ function callThrough({ run, args, self, place, awaited, chain, libraries, path }
   const callback = awaited ? args.findLast(isCallable) : undefined;
   if (!callback) return undefined;
   const outer = run.transaction;
-  const opensTransaction = wordsOf(chain.name).at(-1) === 'transaction' || libraries.some(({ transactions }) => transactions && matches(transactions, path));
+  const opensTransaction =
+    wordsOf(chain.name).at(-1) === 'transaction' ||
+    libraries.some(({ transactions }) => transactions && matches(transactions, path));
   const isClient = opensTransaction && self?.kind === 'unknown' && isFromLibrary(run, self);
   if (opensTransaction) run.transaction ??= place;
   const result = callValue(
@@ -251,7 +253,9 @@ function callBack(call: Call, outcome: Value | undefined): Value | undefined {
 
 /** Unread code that is named for a deadline, and is given a promise, ends as that promise does. */
 function awaitWithDeadline({ run, name, args: [pending] }: Call): Value | undefined {
-  if (pending?.kind !== 'promise' || !/timeout|deadline/i.test(name)) return undefined;
+  // Where nothing fails, a write's result is a plain value.
+  const isPending = pending && (pending.kind === 'promise' || pending.origins & Origin.Answer);
+  if (!isPending || !/timeout|deadline/i.test(name)) return undefined;
   run.trace.raced = true;
   return pending;
 }

@@ -7,10 +7,20 @@ import { stackOf, stringOf } from '../interpreter/values/inspect.js';
 import type { Call, Closure, Place, Value } from '../interpreter/values/types.js';
 import { metersUsage } from '../knowledge/actions.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
-import { isForgotten, isGiven, mayAct, type CallLike } from '../program/syntax/calls.js';
-import { contains, isFunction, perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
+import { isForgotten, mayAct, type CallLike } from '../program/syntax/calls.js';
+import { perNode, withoutAwait, type FunctionNode, type Node } from '../program/syntax/nodes.js';
 import { returnedIn } from '../program/syntax/walk.js';
 import { FAINT_WRITES, MAX_ROUTES, May, REACHES_OUTSIDE, WRITES } from './abilities.js';
+import {
+  detourOf,
+  distanceOf,
+  isInHandedWork,
+  MAX_DETOUR,
+  MAX_DETOUR_TO_REPEAT,
+  MAX_FAINT_DISTANCE,
+  MAX_SETUP_DEPTH,
+  setupDepthOf,
+} from './distances.js';
 import { mayFailLater } from './later.js';
 import { methodNamedBy } from './opaque-summary.js';
 import { Summaries } from './summaries.js';
@@ -20,12 +30,6 @@ import { Summaries } from './summaries.js';
  * stay closed until a verdict needs their result (see `demand`).
  */
 
-/** Guards, claims and later steps are looked for this many calls away from the write's own callers. */
-const MAX_DETOUR = 2;
-const MAX_DETOUR_TO_REPEAT = 5;
-const MAX_SETUP_DEPTH = 3;
-/** Further down, a row of the program's own or a call known by its verb alone is bookkeeping, and not the action. */
-const MAX_FAINT_DISTANCE = 3;
 const CLEAR_WRITES = WRITES & ~(May.Store | May.Make);
 
 /** The arguments, and the fields of those that are option objects. */
@@ -61,42 +65,6 @@ const returnedBy = perNode(
 function isResultOfOpened(run: Run, { node, frame: { fn, caller } }: Place): boolean {
   if (!fn || !caller || run.needs.opened.size === 0) return false;
   return (run.needs.opened.has(caller.node) || isResultOfOpened(run, caller)) && returnedBy(fn).has(node);
-}
-
-/** How many calls away from the way to the call under test a place is. */
-function detourOf({ run, place }: Call): number {
-  const { via } = run.scenario;
-  let detour = 0;
-  for (let { caller } = place.frame; caller && !via?.has(caller.node); caller = caller.frame.caller) detour++;
-  return detour;
-}
-
-/** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
-function distanceOf(place: Place): number {
-  const isStep = ({ node }: Place): boolean =>
-    'callee' in node &&
-    !(node.callee.type === 'Identifier' && isGiven(node.callee)) &&
-    !node.arguments.some(isFunction);
-  return stackOf(place).slice(1).filter(isStep).length;
-}
-
-/** A write that a run came upon on its way to others, and did not look for. */
-export const isFarBookkeeping = ({ action, key, place }: Effect): boolean =>
-  !key &&
-  (action.stake === 'database' || action.source === 'verb' || action.second === 'unknown') &&
-  distanceOf(place) > MAX_FAINT_DISTANCE;
-
-const setupDepthOf = (place: Place): number => stackOf(place).filter(({ node }) => isDiscarded(node)).length - 1;
-
-/** Whether a place is in the work that a site hands to a wrapper, and not in the wrapper's own business. */
-function isInHandedWork({ run, place }: Call): boolean {
-  const { node: site } = run.focus!;
-  const module = run.focus!.scopes[0]!.frame.module;
-  const callsGiven = ({ node, frame }: Place): boolean =>
-    frame.depth > 0 &&
-    ((frame.module === module && contains(site, node)) ||
-      ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
-  return place.frame.depth === 0 || stackOf(place).some(callsGiven);
 }
 
 /** What a run is looking for at this point, as bits of `May`. */

@@ -33,7 +33,10 @@ function givesVerdict(handler: Node): boolean {
 /** Whether a handler in some code may do more than fail: store, undo, call again, or ask what went wrong. */
 export const mayDoMoreThanFail: (code: Node) => boolean = perNode((code: Node): boolean => {
   const handlers = new Set<Node>();
-  walk(code, (node) => void (node.type === 'CallExpression' && handlers.add(handlerAround(node) ?? code)));
+  walk(code, (node) => {
+    const handler = node.type === 'CallExpression' ? handlerAround(node) : node.type === 'CatchClause' && node;
+    if (handler) handlers.add(handler);
+  });
   const doesMore = (node: Node): boolean => {
     if (node.type === 'Literal') return SPEAKS_OF_TIMEOUT.test(String(node.value));
     if (node.type === 'Identifier') return SPEAKS_OF_TIMEOUT.test(node.name);
@@ -43,7 +46,6 @@ export const mayDoMoreThanFail: (code: Node) => boolean = perNode((code: Node): 
     const { verb } = meaningOfName(name);
     return !isLogLine(name) && (isTest || isAwaited(node) || (isDiscarded(node) && verb !== 'logs'));
   };
-  handlers.delete(code);
   return (
     handlers.size === 0 ||
     [...handlers].some((each) => (each.type !== 'CatchClause' && !isFunction(each)) || findNode(each, doesMore))

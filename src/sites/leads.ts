@@ -39,12 +39,14 @@ function handsSay(file: LintedFile, call: CallNode): boolean {
 /** A library's client, or a helper that leaves the key to its caller. */
 function goesToRepeater(file: LintedFile, call: CallNode): boolean {
   const { catalog, summaries, module } = file;
-  const targets = (unwrap(call.callee).type === 'Identifier' ? isAwaited(call) && call.arguments.length > 0 : true) ? summaries.callees.of(call.callee, module) : [];
-  return targets.some((each) =>
-    each.kind === 'opaque'
-      ? catalog.librariesFor(each.source).some((library) => mayResend(library) || library.wrappers)
-      : each.kind === 'function' && namesKey(catalog, each.node),
-  );
+  if (unwrap(call.callee).type === 'Identifier' && !(isAwaited(call) && call.arguments.length > 0)) return false;
+  return summaries.callees
+    .of(call.callee, module)
+    .some((each) =>
+      each.kind === 'opaque'
+        ? catalog.librariesFor(each.source).some((library) => mayResend(library) || library.wrappers)
+        : each.kind === 'function' && namesKey(catalog, each.node),
+    );
 }
 
 const TAKES_OVER = May.Repeat | May.Handle | May.RepeatGiven | May.HandleGiven | May.CallGiven;

@@ -12,7 +12,7 @@ import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
 import { mostHarmfulFirst } from '../knowledge/actions.js';
 import { TIMEOUT, type Sample } from '../knowledge/failures.js';
-import { isFarBookkeeping } from '../models/opening.js';
+import { isFarBookkeeping } from '../models/distances.js';
 import type { SourceModule } from '../program/source-module.js';
 import { enclosingFunction } from '../program/syntax/functions.js';
 import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';

@@ -1,0 +1,51 @@
+import type { Effect } from '../interpreter/trace.js';
+import { stackOf } from '../interpreter/values/inspect.js';
+import type { Call, Place } from '../interpreter/values/types.js';
+import { isDiscarded } from '../program/syntax/awaited.js';
+import { isGiven } from '../program/syntax/calls.js';
+import { contains, isFunction } from '../program/syntax/nodes.js';
+
+/** How far a call is from what a run is about. Without a bound, one site would lead through a whole application. */
+
+/** Guards, claims and later steps are looked for this many calls away from the write's own callers. */
+export const MAX_DETOUR = 2;
+export const MAX_DETOUR_TO_REPEAT = 5;
+export const MAX_SETUP_DEPTH = 3;
+/** Further down, a row of the program's own or a call known by its verb alone is bookkeeping, and not the action. */
+export const MAX_FAINT_DISTANCE = 3;
+
+/** How many calls away from the way to the call under test a place is. */
+export function detourOf({ run, place }: Call): number {
+  const { via } = run.scenario;
+  let detour = 0;
+  for (let { caller } = place.frame; caller && !via?.has(caller.node); caller = caller.frame.caller) detour++;
+  return detour;
+}
+
+/** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
+export function distanceOf(place: Place): number {
+  const isStep = ({ node }: Place): boolean =>
+    'callee' in node &&
+    !(node.callee.type === 'Identifier' && isGiven(node.callee)) &&
+    !node.arguments.some(isFunction);
+  return stackOf(place).slice(1).filter(isStep).length;
+}
+
+/** A write that a run came upon on its way to others, and did not look for. */
+export const isFarBookkeeping = ({ action, key, place }: Effect): boolean =>
+  !key &&
+  (action.stake === 'database' || action.source === 'verb' || action.second === 'unknown') &&
+  distanceOf(place) > MAX_FAINT_DISTANCE;
+
+export const setupDepthOf = (place: Place): number => stackOf(place).filter(({ node }) => isDiscarded(node)).length - 1;
+
+/** Whether a place is in the work that a site hands to a wrapper, and not in the wrapper's own business. */
+export function isInHandedWork({ run, place }: Call): boolean {
+  const { node: site } = run.focus!;
+  const module = run.focus!.scopes[0]!.frame.module;
+  const callsGiven = ({ node, frame }: Place): boolean =>
+    frame.depth > 0 &&
+    ((frame.module === module && contains(site, node)) ||
+      ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
+  return place.frame.depth === 0 || stackOf(place).some(callsGiven);
+}
