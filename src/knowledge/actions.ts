@@ -39,13 +39,14 @@ const HARM: Readonly<Partial<Record<Noun, Harm>>> = {
   unique: UNKNOWN_HARM,
   merged: { stake: 'record', second: 'harmless' },
   remedy: { stake: 'record', second: 'harmless' },
+  draft: { stake: 'record', second: 'harmless' },
   usage: { stake: 'usage', second: 'harmless' },
 };
 
 /** The last word is the thing, and those before it describe it. */
 export function nounOf(words: readonly string[]): Noun | undefined {
-  if (words.some((word) => NOUNS.get(word) === 'remedy')) return 'remedy';
-  return NOUNS.get(words.slice(-2).join('_')) ?? NOUNS.get(words.at(-1) ?? '');
+  const qualifier = words.map((word) => NOUNS.get(word)).find((noun) => noun === 'remedy' || noun === 'draft');
+  return qualifier ?? NOUNS.get(words.slice(-2).join('_')) ?? NOUNS.get(words.at(-1) ?? '');
 }
 
 export const meaningfulWords = (words: readonly string[]): string[] =>

@@ -51,7 +51,9 @@ export const NOUNS = tableOf({
     assignment child typing presence upload medium media attachment asset content blob tree ref image photo session checkout container part
     intent method link term plan source pull pull_request merge_request pinned_message starred_message`,
   /** Whatever is said with one of these is simply asked for again. */
-  remedy: 'draft verification password magic otp activation login signin',
+  remedy: 'verification password magic otp activation login signin',
+  /** Whatever is said with this reaches nobody, until it is sent. */
+  draft: 'draft',
   /** A double is a counting error at worst. */
   usage: 'log metric trace span telemetry analytic analytics heartbeat beacon usage meter capture progress',
   /** What a POST asks for, and does not make. */

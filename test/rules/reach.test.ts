@@ -241,3 +241,8 @@ it("hears a Node-style callback in the expression of a promise's executor", () =
   );
   expect(reported(PRELUDE + code)).toEqual([REPEAT]);
 });
+
+it('spares the making of a draft, and not its sending', () => {
+  expect(reported(PRELUDE + retried('await acme.createDraft(order);'))).toEqual([]);
+  expect(reported(PRELUDE + retried('await acme.sendDraft(order);'))).toEqual([REPEAT]);
+});
