@@ -138,6 +138,8 @@ export function storesFailure({ kind, name, values }: Event): boolean {
   // Telling someone is not storing.
   if (verb === 'logs' || verb === 'sends' || verb === 'runs' || last === 'json' || wordsOf(name).includes('toast'))
     return false;
+  // Nor is counting: `errors.add(1, { outcome: 'failed' })`.
+  if (values[0]?.kind === 'constant' && typeof values[0].value === 'number' && !converges(verb)) return false;
   const marksFailed = (text: string): boolean => /^mark/i.test(text) && wordsOf(text).some((word) => FAILED.test(word));
   return (
     [last, stringOf(values[0]) ?? ''].some(marksFailed) ||

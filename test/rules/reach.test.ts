@@ -246,3 +246,8 @@ it('spares the making of a draft, and not its sending', () => {
   expect(reported(PRELUDE + retried('await acme.createDraft(order);'))).toEqual([]);
   expect(reported(PRELUDE + retried('await acme.sendDraft(order);'))).toEqual([REPEAT]);
 });
+
+it('does not take the counting of a failure for storing it', () => {
+  expect(reported(PRELUDE + refund("refunds.add(1, { status: 'failed' }); throw error;"))).toEqual([]);
+  expect(reported(PRELUDE + refund("await refunds.save({ status: 'failed' }); throw error;"))).toEqual([COLLAPSE]);
+});
