@@ -3,10 +3,11 @@ import { testsOn } from '../interpreter/path.js';
 import type { Description, Effect, Repeater, Trace } from '../interpreter/trace.js';
 import { accessFrom, hash, laterStep, mix, routeOf, TRUE, UNDEFINED, unknown } from '../interpreter/values/create.js';
 import { demand, demandLookups, demandTests, needsDetails } from '../interpreter/values/demand.js';
-import { atomsIn, collect, propertyOf, textsIn } from '../interpreter/values/inspect.js';
-import { Origin, type Access, type Call, type Value } from '../interpreter/values/types.js';
+import { atomsIn, collect, propertyOf, stackOf, textsIn } from '../interpreter/values/inspect.js';
+import { Origin, type Access, type Call, type Place, type Value } from '../interpreter/values/types.js';
 import { conflictWith } from '../knowledge/failures.js';
 import { repeatsClaim } from './claims.js';
+import { isFarBookkeeping } from './distances.js';
 import { mayFailLater } from './later.js';
 import { withPurpose } from './purpose.js';
 import { answerOf, failedCall, type Circumstances } from './samples.js';
@@ -80,6 +81,12 @@ function resultOf({ kind, label, payload }: Description, call: Call, access: Acc
   });
 }
 
+/** The depth of the innermost call of a function that leads to both places. */
+function partingDepth(first: Place, second: Place): number {
+  const frames = new Set(stackOf(first).map(({ frame }) => frame));
+  return stackOf(second).find(({ frame }) => frames.has(frame))?.frame.depth ?? 0;
+}
+
 const asksForDryRun = (part: Value): boolean =>
   (propertyOf(part, 'dryRun') ?? propertyOf(part, 'dry_run'))?.id === TRUE.id;
 
@@ -123,7 +130,8 @@ export function perform(description: Description, call: Call, circumstances: Cir
     run.state = { ...run.state, committed: true };
     return conclude();
   }
-  if (trace.first.kind === 'lookup' && effect.kind === 'write') demandTests(run, testsOn(path, trace.first.path));
+  if (trace.first.kind === 'lookup' && effect.kind === 'write' && !effect.key && !isFarBookkeeping(effect))
+    demandTests(run, testsOn(path, trace.first.path), partingDepth(trace.first.place, place));
   if (effect.kind === 'lookup' && scenario.variant === 'checks fail') return conclude();
   if (
     (effect.kind !== 'write' && !effect.exemption) ||

@@ -23,9 +23,11 @@ export function demand(run: Run, value: Value): void {
   openWithin(run, [value], componentsOf, holdsClosed);
 }
 
-/** Everything that decides some conditions. */
-export function demandTests(run: Run, tests: Value[]): void {
-  openWithin(run, tests, influencesOn, holdsClosed);
+/** Everything that decides some conditions, in the functions that are at most `depth` calls below the site. */
+export function demandTests(run: Run, tests: Value[], depth: number): void {
+  const isNear = (value: Value): boolean =>
+    value.kind !== 'unknown' || !value.closedCall || value.made!.frame.depth <= depth;
+  openWithin(run, tests, influencesOn, (each) => holdsClosed(each) && isNear(each));
 }
 
 /** Of that, only what may be a look-up: a call that is waited for, or that is the condition itself. */
