@@ -37,7 +37,15 @@ console.log(
   `Node.js ${process.versions.node}, ESLint ${ESLint.version}, ${availableParallelism()} × ${cpus()[0]?.model}`,
 );
 
-const figures = new Map(Object.keys(PRESETS).map((preset) => [preset, measure(preset, folder)]));
+const figures = new Map();
+for (const preset of Object.keys(PRESETS)) {
+  try {
+    figures.set(preset, measure(preset, folder));
+  } catch (error) {
+    if (preset === BASELINE || preset === 'retry-safety') throw error;
+    console.log(`${preset} could not lint this folder, and is left out.`);
+  }
+}
 const round = (number, digits = 0) => Number(number.toFixed(digits));
 const rowOf = ({ parseMs, ruleMs, p99Ms, peakMb }) => ({
   'rules/parse': round(ruleMs / parseMs, 3),

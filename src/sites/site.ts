@@ -12,7 +12,7 @@ import { stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Scope } from '../interpreter/values/types.js';
 import { mostHarmfulFirst } from '../knowledge/actions.js';
 import { TIMEOUT, type Sample } from '../knowledge/failures.js';
-import { isFarBookkeeping } from '../models/distances.js';
+import { isFarBookkeeping, MAX_FAINT_DISTANCE } from '../models/distances.js';
 import type { SourceModule } from '../program/source-module.js';
 import { enclosingFunction } from '../program/syntax/functions.js';
 import { isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';
@@ -117,7 +117,13 @@ export class Site {
     const distinct = new Map<string, Effect>();
     const isListed = new Set<Node>();
     for (const effect of this.survey(variant).effects) {
-      if (effect.kind !== kind || !isOfInterest(effect) || (kind === 'write' && isFarBookkeeping(effect))) continue;
+      if (effect.kind !== kind || !isOfInterest(effect)) continue;
+      if (kind === 'write' && isFarBookkeeping(effect)) {
+        this.world.project.onLimit(
+          `\`${effect.label}\` is more than ${MAX_FAINT_DISTANCE} calls down, and is taken for bookkeeping`,
+        );
+        continue;
+      }
       const own = stackOf(effect.place).filter((place) => place.frame.module === this.entry.module);
       const { fn } = effect.place.frame;
       // What recursion reaches again has been listed already.
