@@ -4,7 +4,7 @@ import { isReportedAt, presetOf } from './findings/confidence.js';
 import type { Finding } from './findings/finding.js';
 import { analysisFor } from './findings/index.js';
 import { manifestPath } from './manifest.js';
-import { LintedFile } from './sites/file.js';
+import type { LintedFile } from './sites/file.js';
 
 export type Options = [{ strict?: boolean }];
 export type Rule<MessageId extends string> = TSESLint.RuleModule<MessageId, Options>;

@@ -1,7 +1,7 @@
 import type { ESLint, Rule } from 'eslint';
 import { rules as ownRules } from '../rules/index.js';
 import { presetsOf, type Presets } from './configs.js';
-import { SETTINGS_NAME, type FunctionSpecifier, type RetrySafetySettings } from './knowledge/settings.js';
+import { SETTINGS_NAME } from './knowledge/settings.js';
 import { name, version } from './manifest.js';
 
 export type { FunctionSpecifier, RetrySafetySettings } from './knowledge/settings.js';

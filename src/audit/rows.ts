@@ -14,9 +14,9 @@ import type { Effect } from '../interpreter/trace.js';
 import type { Place } from '../interpreter/values/types.js';
 import { lineOf, positionOf, relativePath, type Located } from '../program/source-module.js';
 import type { Node } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { isRoute } from '../sites/jobs.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { PROTECTIONS, type Position, type Repeater, type Row, type RuleFinding } from './report.js';
 
 /** Puts what the analysis states about one file into a row for each write. */

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import type { Linter } from 'eslint';
 import { convertPathToPattern, globbySync } from 'globby';
-import { Catalog, catalogFor } from '../knowledge/catalog.js';
+import { type Catalog, catalogFor } from '../knowledge/catalog.js';
 import { SETTINGS_NAME } from '../knowledge/settings.js';
 
 /** Which files are read, and with which settings. */

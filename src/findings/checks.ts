@@ -9,8 +9,8 @@ import { ALREADY_EXISTS, SPEAKS_OF_EXISTENCE } from '../knowledge/vocabulary.js'
 import { isKeyedInsert, outlasts } from '../models/claims.js';
 import { lastName } from '../program/syntax/nodes.js';
 import { handlerAround } from '../program/syntax/repetition.js';
-import { LintedFile } from '../sites/file.js';
-import { Site } from '../sites/site.js';
+import type { LintedFile } from '../sites/file.js';
+import type { Site } from '../sites/site.js';
 import { isFailureValue } from './outcomes.js';
 import type { Repeat } from './repeats.js';
 

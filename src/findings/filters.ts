@@ -1,7 +1,7 @@
 import type { Effect } from '../interpreter/trace.js';
 import { Origin, type Place } from '../interpreter/values/types.js';
 import { answered, conflictWith, TIMEOUT } from '../knowledge/failures.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { wordsTestedIn } from './checks.js';
 import { repeatIn, successLeaves, type Repeat } from './repeats.js';
 

@@ -2,7 +2,7 @@ import type { Effect } from '../interpreter/trace.js';
 import type { Frame } from '../interpreter/values/types.js';
 import type { Action } from '../knowledge/actions.js';
 import type { Node } from '../program/syntax/nodes.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 
 /** What the analysis states. Which preset reports it is for `confidence.ts` alone to say. */
 

@@ -7,7 +7,7 @@ import { phraseOf } from '../knowledge/actions.js';
 import { SPEAKS_OF_TIMEOUT, TRIES_OUT } from '../knowledge/vocabulary.js';
 import { wordsOf } from '../knowledge/words.js';
 import { functionNamesAround } from '../models/purpose.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { wordsTestedIn } from './checks.js';
 import { those, type Doubt, type Ground } from './finding.js';
 import type { Handling, PlainFailure } from './handlings.js';

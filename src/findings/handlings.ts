@@ -10,7 +10,7 @@ import { endOfChain, mayAct, type CallLike } from '../program/syntax/calls.js';
 import { contains, rootName, type Node } from '../program/syntax/nodes.js';
 import { exitAfter } from '../program/syntax/repetition.js';
 import { findNode } from '../program/syntax/walk.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { asksForOtherThing, canSee, looksFor, receiverOf } from './checks.js';
 import { carriesFailure, givesBack, isFailureValue, namesTimeout, storesFailure } from './outcomes.js';
 

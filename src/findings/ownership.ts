@@ -1,7 +1,7 @@
 import { mostHarmfulFirst } from '../knowledge/actions.js';
 import type { Node } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
-import { Site } from '../sites/site.js';
+import type { LintedFile } from '../sites/file.js';
+import type { Site } from '../sites/site.js';
 import { describeConfidence, presetOf, rankOf } from './confidence.js';
 import type { Finding, WriteFinding } from './finding.js';
 

@@ -5,8 +5,8 @@ import { Origin, type Frame, type Place } from '../interpreter/values/types.js';
 import { labelOf } from '../models/rows.js';
 import { enclosing, withCasts } from '../program/syntax/functions.js';
 import { contains, dottedName, isFunction, type Node } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
-import { Site } from '../sites/site.js';
+import type { LintedFile } from '../sites/file.js';
+import type { Site } from '../sites/site.js';
 
 /** Where in the linted file a report lands. */
 

@@ -1,6 +1,6 @@
 import type { Effect } from '../interpreter/trace.js';
-import { LintedFile } from '../sites/file.js';
-import { Site } from '../sites/site.js';
+import type { LintedFile } from '../sites/file.js';
+import type { Site } from '../sites/site.js';
 import { allOwnFindings, callersInSight } from './ownership.js';
 import { sharedFrames } from './places.js';
 import {

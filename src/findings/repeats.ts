@@ -6,7 +6,7 @@ import { nounOf, phraseOf } from '../knowledge/actions.js';
 import { answered, MOSTLY_REFUSED, TIMEOUT, type Sample } from '../knowledge/failures.js';
 import { samplesFor } from '../models/samples.js';
 import { isAwaited } from '../program/syntax/awaited.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { checksBefore } from './checks.js';
 import { those, type Doubt } from './finding.js';
 

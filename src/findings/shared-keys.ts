@@ -7,9 +7,9 @@ import { Origin, type Unknown, type Value } from '../interpreter/values/types.js
 import { enclosing, enclosingFunction, functionName } from '../program/syntax/functions.js';
 import { isClass, isFunction, isLoop, rootName, type Node } from '../program/syntax/nodes.js';
 import { clientSites } from '../sites/clients.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { keySites } from '../sites/keys.js';
-import { Site } from '../sites/site.js';
+import type { Site } from '../sites/site.js';
 import { toolsIn } from '../sites/tools.js';
 import type { WriteFinding } from './finding.js';
 import { onePerPlace } from './ownership.js';

@@ -17,7 +17,7 @@ import { clientRepeater, configureBySlots, hasUnreadOptions, resends } from '../
 import { argumentsFor } from '../models/repeaters/roles.js';
 import { failureOf, samplesOf } from '../models/samples.js';
 import type { CallNode, Node } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { those, type Doubt, type Finding } from './finding.js';
 
 /** Retries set up once for writes that are made elsewhere: a GraphQL link, default mutations, a global dispatcher. */

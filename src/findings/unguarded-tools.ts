@@ -1,5 +1,5 @@
 import { contains } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { collapses } from './collapses.js';
 import { isReportedAt, presetOf } from './confidence.js';
 import { landing } from './places.js';

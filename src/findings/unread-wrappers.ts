@@ -5,7 +5,7 @@ import { GLOBALS, type Target } from '../program/callees.js';
 import { isAwaited } from '../program/syntax/awaited.js';
 import { declared, importSourceOf } from '../program/syntax/declarations.js';
 import { dottedName, isFunction, rootName } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { toolBodies } from '../sites/tools.js';
 import { quote } from './messages.js';
 import { calleeLabel } from './places.js';

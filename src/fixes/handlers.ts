@@ -7,7 +7,7 @@ import { TIMEOUT } from '../knowledge/failures.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
 import { contains, isFunction, unwrap, type Node } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { bindingOf, globalName, isAssigned, isWithin } from './bindings.js';
 import {
   anchorOf,

@@ -5,7 +5,7 @@ import type { Effect } from '../interpreter/trace.js';
 import { generatedIn, stackOf } from '../interpreter/values/inspect.js';
 import { Origin, type Unknown, type Value } from '../interpreter/values/types.js';
 import { contains, isLoop, type CallNode, type Node } from '../program/syntax/nodes.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { jobSites } from '../sites/jobs.js';
 import { toolsIn } from '../sites/tools.js';
 import { BESIDE_PAYLOAD } from './allowed.js';

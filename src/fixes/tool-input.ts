@@ -13,7 +13,7 @@ import {
   type Node,
 } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
-import { LintedFile } from '../sites/file.js';
+import type { LintedFile } from '../sites/file.js';
 import { inputOfTool } from '../sites/tools.js';
 import { rootOf } from './bindings.js';
 import {

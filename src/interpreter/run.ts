@@ -1,5 +1,5 @@
-import { Catalog } from '../knowledge/catalog.js';
-import { Project } from '../program/project.js';
+import type { Catalog } from '../knowledge/catalog.js';
+import type { Project } from '../program/project.js';
 import type { Node } from '../program/syntax/nodes.js';
 import { LimitReached, MAX_NESTING, MAX_STEPS } from './limits.js';
 import { assume, assumedTruth, START } from './path.js';

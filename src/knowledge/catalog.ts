@@ -1,4 +1,4 @@
-import { Project } from '../program/project.js';
+import type { Project } from '../program/project.js';
 import type { SourceModule } from '../program/source-module.js';
 import { plainSpecifier } from '../program/specifiers.js';
 import { isKeySpelling, normalizeKeyName } from './key-names.js';

@@ -3,7 +3,7 @@ import { ITERATES } from '../interpreter/builtins/lists.js';
 import { PURE_METHOD } from '../interpreter/builtins/texts.js';
 import { PROMISE_METHODS } from '../interpreter/language/promises.js';
 import { isLogLine } from '../knowledge/actions.js';
-import { Catalog } from '../knowledge/catalog.js';
+import type { Catalog } from '../knowledge/catalog.js';
 import { STEERS_RETRY } from '../knowledge/vocabulary.js';
 import type { Opaque, Target } from '../program/callees.js';
 import type { SourceModule } from '../program/source-module.js';
@@ -34,7 +34,7 @@ import {
   summaryOfTag,
   writeAt,
 } from './opaque-summary.js';
-import { Summaries } from './summaries.js';
+import type { Summaries } from './summaries.js';
 
 /** What one call may do, with the functions that it is handed. */
 

@@ -1,7 +1,7 @@
 import { callValue } from '../interpreter/language/calls.js';
 import { freeze, freezeAll } from '../interpreter/language/freeze.js';
 import { awaitValue } from '../interpreter/language/promises.js';
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import { isCallable, isNullish, optionsOf } from '../interpreter/values/choices.js';
 import { array, named } from '../interpreter/values/create.js';
 import { decoded } from '../interpreter/values/inspect.js';

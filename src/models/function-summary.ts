@@ -1,5 +1,5 @@
 import { metersUsage } from '../knowledge/actions.js';
-import { Catalog } from '../knowledge/catalog.js';
+import type { Catalog } from '../knowledge/catalog.js';
 import type { Library } from '../knowledge/types.js';
 import type { SourceModule } from '../program/source-module.js';
 import { plainSpecifier } from '../program/specifiers.js';
@@ -22,7 +22,7 @@ import { findNode, walkOwn } from '../program/syntax/walk.js';
 import { May, NOTHING, only, union, withBits, WRITES, type Summary } from './abilities.js';
 import { MAX_STEERED_ROUTES } from './call-summary.js';
 import { pathSpelledIn } from './opaque-summary.js';
-import { Summaries } from './summaries.js';
+import type { Summaries } from './summaries.js';
 
 /** What a function's own statements show, apart from the functions nested in it. */
 interface Body {

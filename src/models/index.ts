@@ -6,7 +6,7 @@ import { callOpaque, constructOpaque, enterFunction } from './dispatch.js';
 import { methodNamedBy } from './opaque-summary.js';
 import { opens } from './opening.js';
 import { callProxy } from './proxies.js';
-import { Summaries } from './summaries.js';
+import type { Summaries } from './summaries.js';
 
 /** A client with too much code to follow goes by the form of its call, as an unread one does. */
 const isVastClient = (summaries: Summaries, { node, scope }: Closure, { place }: Call): boolean =>

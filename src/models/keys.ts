@@ -1,7 +1,7 @@
 import { describe } from '../interpreter/language/annotations.js';
 import { freezeAll } from '../interpreter/language/freeze.js';
 import { getMember, OVERLAYS } from '../interpreter/language/members.js';
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import type { Description, Key } from '../interpreter/trace.js';
 import { isNullish, mapOptions, optionsOf } from '../interpreter/values/choices.js';
 import { cell, hash, mix, object, UNDEFINED } from '../interpreter/values/create.js';

@@ -1,4 +1,4 @@
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import { Origin } from '../interpreter/values/types.js';
 
 /** The second scenario: the write has succeeded, and a later step of its attempt fails. */

@@ -1,6 +1,6 @@
 import { hash } from '../interpreter/values/create.js';
 import { meaningOfName } from '../knowledge/actions.js';
-import { Catalog, fits, shapesFitting } from '../knowledge/catalog.js';
+import { type Catalog, fits, shapesFitting } from '../knowledge/catalog.js';
 import { AUTO_IMPORTS } from '../knowledge/libraries/http-clients.js';
 import { expand, matches } from '../knowledge/patterns.js';
 import { isPlatformCall } from '../knowledge/platform.js';

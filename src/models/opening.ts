@@ -1,6 +1,6 @@
 import { isFromLibrary } from '../interpreter/language/annotations.js';
 import { isHandedFailure } from '../interpreter/language/closed-calls.js';
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import type { Effect } from '../interpreter/trace.js';
 import { isCallable, optionsOf } from '../interpreter/values/choices.js';
 import { stackOf, stringOf } from '../interpreter/values/inspect.js';
@@ -23,7 +23,7 @@ import {
 } from './distances.js';
 import { mayFailLater } from './later.js';
 import { methodNamedBy } from './opaque-summary.js';
-import { Summaries } from './summaries.js';
+import type { Summaries } from './summaries.js';
 
 /**
  * Which calls of the project's own code a run goes into. Most decide nothing: they format, validate and load. Those

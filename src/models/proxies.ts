@@ -6,7 +6,7 @@ import { routeOf, unknown } from '../interpreter/values/create.js';
 import { Origin, type Call, type Unknown, type Value } from '../interpreter/values/types.js';
 import { matches } from '../knowledge/patterns.js';
 import { May } from './abilities.js';
-import { Summaries } from './summaries.js';
+import type { Summaries } from './summaries.js';
 
 /** A method with more writes is a job of its own, and goes by its name: to trace it for each workflow costs too much. */
 const MAX_ROUTES = 1;

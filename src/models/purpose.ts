@@ -1,5 +1,5 @@
 import type { Path } from '../interpreter/path.js';
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import { stackOf, stringOf } from '../interpreter/values/inspect.js';
 import type { Call, Place, Value } from '../interpreter/values/types.js';
 import { phraseOf, type Action } from '../knowledge/actions.js';

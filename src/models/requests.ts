@@ -1,5 +1,5 @@
 import { concatenate } from '../interpreter/language/operators.js';
-import { Run } from '../interpreter/run.js';
+import type { Run } from '../interpreter/run.js';
 import { isCallable, optionsOf, truthOf } from '../interpreter/values/choices.js';
 import { constant, record, UNDEFINED } from '../interpreter/values/create.js';
 import { demandEnvelope } from '../interpreter/values/demand.js';

@@ -1,8 +1,7 @@
-import type { TSESTree } from '@typescript-eslint/utils';
 import { meaningOfName } from '../knowledge/actions.js';
-import { Catalog } from '../knowledge/catalog.js';
+import type { Catalog } from '../knowledge/catalog.js';
 import { Callees, type Target } from '../program/callees.js';
-import { Project } from '../program/project.js';
+import type { Project } from '../program/project.js';
 import type { SourceModule } from '../program/source-module.js';
 import type { CallLike } from '../program/syntax/calls.js';
 import { dottedName, isClass, isFunction, type FunctionNode, type Node } from '../program/syntax/nodes.js';

@@ -1,5 +1,5 @@
 import type { TSESTree } from '@typescript-eslint/utils';
-import { Project } from './project.js';
+import type { Project } from './project.js';
 import type { SourceModule } from './source-module.js';
 import { declarationOf, declarationsIn, WHOLE_MODULE, type TypeNode } from './syntax/declarations.js';
 import { enclosing } from './syntax/functions.js';

@@ -15,7 +15,7 @@ import {
   type Node,
 } from '../program/syntax/nodes.js';
 import { ancestorsOf, findNode, walk } from '../program/syntax/walk.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 import { childrenOf } from './forms.js';
 import type { Job } from './jobs.js';
 

@@ -11,7 +11,7 @@ import { matches } from '../knowledge/patterns.js';
 import { importSourceOf, statementsOf } from '../program/syntax/declarations.js';
 import { enclosing, enclosingFunction, withCasts } from '../program/syntax/functions.js';
 import { boundNames, dottedName, lastName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
-import { LintedFile, resolveIn } from './file.js';
+import { type LintedFile, resolveIn } from './file.js';
 import { librariesOf } from './forms.js';
 import { Site } from './site.js';
 

@@ -12,7 +12,7 @@ import { callBehind, externalCall } from '../models/external-call.js';
 import { guessPolicy, policyFor, retry, soundsLikeRetryWrapper } from '../models/repeaters/wrappers.js';
 import { dottedName, isFunction, type FunctionNode } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
-import { LintedFile, resolveIn } from './file.js';
+import { type LintedFile, resolveIn } from './file.js';
 import { Site } from './site.js';
 
 export function decoratorsOf({ parent }: FunctionNode): readonly TSESTree.Decorator[] {

@@ -4,7 +4,7 @@ import { opened } from '../interpreter/language/receivers.js';
 import { needsLike, type Model, type World } from '../interpreter/run.js';
 import { trace } from '../interpreter/tracer.js';
 import type { Scope, Value } from '../interpreter/values/types.js';
-import { Catalog, NO_LIBRARIES } from '../knowledge/catalog.js';
+import { type Catalog, NO_LIBRARIES } from '../knowledge/catalog.js';
 import type { Library } from '../knowledge/types.js';
 import { NOTHING, union, type Summary } from '../models/abilities.js';
 import { modelOf } from '../models/index.js';

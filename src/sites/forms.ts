@@ -18,7 +18,7 @@ import {
   type Node,
 } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
-import { LintedFile, resolveIn } from './file.js';
+import { type LintedFile, resolveIn } from './file.js';
 
 /** Finds the functions that the catalog's forms hand to a framework. Schemas and other options are not evaluated. */
 

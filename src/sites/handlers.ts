@@ -7,9 +7,9 @@ import { enclosingFunction } from '../program/syntax/functions.js';
 import { boundNames, dottedName, isFunction, lastName, perNode, rootName, type Node } from '../program/syntax/nodes.js';
 import { exitAfter, handlerAround, namesBoundTo } from '../program/syntax/repetition.js';
 import { findNode, walk, walkOwn } from '../program/syntax/walk.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 import { handovers } from './leads.js';
-import { Site } from './site.js';
+import type { Site } from './site.js';
 import { toolBodies } from './tools.js';
 
 /** The handlers that may turn a write's failure into a plain one. */
@@ -99,7 +99,8 @@ export function handlerSites(file: LintedFile): Site[] {
       if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
       if (handler) add(codeOf(handler), call);
-      if (may & May.HandToHandler) may & May.Steer ? add(call, call) : wrapped.push(call);
+      if (may & May.HandToHandler && may & May.Steer) add(call, call);
+      else if (may & May.HandToHandler) wrapped.push(call);
       if ((isRace || may & May.AnswerError) && isFunction(fn)) add(fn, call);
     }
   }

@@ -1,4 +1,4 @@
-import { Catalog } from '../knowledge/catalog.js';
+import type { Catalog } from '../knowledge/catalog.js';
 import { MAX_CYCLE } from '../models/summaries.js';
 import { exportsOf } from '../program/exports.js';
 import type { SourceModule } from '../program/source-module.js';

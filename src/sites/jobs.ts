@@ -21,7 +21,7 @@ import {
 } from '../program/syntax/nodes.js';
 import { findNode } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
-import { importedLibraries, LintedFile, resolveIn } from './file.js';
+import { importedLibraries, type LintedFile, resolveIn } from './file.js';
 import { definitionsIn, handlerOf, libraryCallingMethod, nodesInSlot, type Definition } from './forms.js';
 import { registeredJob } from './registries.js';
 import { Site } from './site.js';

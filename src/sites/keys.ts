@@ -9,8 +9,8 @@ import { mayAct } from '../program/syntax/calls.js';
 import { enclosing, enclosingFunction, nodesBetween } from '../program/syntax/functions.js';
 import { isSetterCall } from '../program/syntax/mutations.js';
 import { isLoop, lastName, type CallNode, type FunctionNode, type Node } from '../program/syntax/nodes.js';
-import { LintedFile } from './file.js';
-import { Site } from './site.js';
+import type { LintedFile } from './file.js';
+import type { Site } from './site.js';
 
 /** The code in which one key may serve different actions. */
 

@@ -7,7 +7,7 @@ import { isAwaited } from '../program/syntax/awaited.js';
 import { handedIn, mayAct } from '../program/syntax/calls.js';
 import { declarationOf, declared } from '../program/syntax/declarations.js';
 import { dottedName, isFunction, rootName, unwrap, type CallNode, type Node } from '../program/syntax/nodes.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 
 /** A summary opens every file that a call leads to, so it is asked for only where the call's own form gives a lead. */
 

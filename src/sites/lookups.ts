@@ -4,8 +4,8 @@ import { enclosing } from '../program/syntax/functions.js';
 import { contains, isFunction, lastName, type CallNode, type Node } from '../program/syntax/nodes.js';
 import { handlerAround, isTested } from '../program/syntax/repetition.js';
 import { findNode } from '../program/syntax/walk.js';
-import { LintedFile } from './file.js';
-import { Site } from './site.js';
+import type { LintedFile } from './file.js';
+import type { Site } from './site.js';
 
 /** Functions in which a look-up, whose failure may be swallowed, decides whether a write is made. */
 

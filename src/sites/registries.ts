@@ -16,7 +16,7 @@ import {
 } from '../program/syntax/nodes.js';
 import { handlerAround } from '../program/syntax/repetition.js';
 import { ancestorsOf, findNode, walk } from '../program/syntax/walk.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 import { definitionsBy } from './forms.js';
 import type { Job } from './jobs.js';
 

@@ -17,9 +17,9 @@ import {
 } from '../program/syntax/nodes.js';
 import { handlerAround, isWatchedIn, mayComeRound, secondCalls } from '../program/syntax/repetition.js';
 import { decoratedSites } from './decorators.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 import { handovers } from './leads.js';
-import { Site } from './site.js';
+import type { Site } from './site.js';
 
 /** The code that may run a write again: loops, recursion, a second call, and calls of wrappers and clients. */
 

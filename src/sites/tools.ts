@@ -21,7 +21,7 @@ import {
 } from '../program/syntax/nodes.js';
 import { ancestorsOf, findNode, walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
-import { LintedFile, resolveIn } from './file.js';
+import { type LintedFile, resolveIn } from './file.js';
 import { childrenOf, definitionsIn, handlerOf, libraryCallingMethod, mayBeFunction } from './forms.js';
 import { Site } from './site.js';
 

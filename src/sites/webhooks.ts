@@ -17,7 +17,7 @@ import {
 } from '../program/syntax/nodes.js';
 import { walkOwn } from '../program/syntax/walk.js';
 import { decoratorsOf } from './decorators.js';
-import { LintedFile } from './file.js';
+import type { LintedFile } from './file.js';
 import { libraryPathsOf } from './forms.js';
 
 /** The handlers of incoming requests: a webhook's, known by its signature check, and any other route's. */

@@ -104,7 +104,7 @@ function callOnUnknown(self: Unknown, name: string, call: Call): Value | undefin
     args.length > 1 &&
     (isNullish(args[0]!) ||
       args[0]!.id === self.parts[0]?.id ||
-      (args[0]!.kind === 'object' && args[0]!.instance !== undefined));
+      (args[0]!.kind === 'object' && args[0].instance !== undefined));
   if (name === 'bind' || isRebound) return callOnFunction(self, name, call);
   if (name === 'abort' && run.inTimer) run.trace.abortsOnTimer = true;
   if (/create(?:Hash|Hmac)\(\)$/.test(self.access?.path ?? '')) return callOnHash(self, name, call);

@@ -4,7 +4,7 @@ import type { TypeNode } from '../../program/syntax/declarations.js';
 import { lastName, staticName, type ClassNode, type Node } from '../../program/syntax/nodes.js';
 import type { Located } from '../../program/source-module.js';
 import { tagOn, type Tag } from '../../program/syntax/tags.js';
-import { Run, Topic } from '../run.js';
+import { type Run, Topic } from '../run.js';
 import { isCallable, oneOf } from '../values/choices.js';
 import { accessFrom, native, unknown } from '../values/create.js';
 import type { Scope, Unknown, Value } from '../values/types.js';

@@ -15,7 +15,7 @@ import { findNode } from '../../program/syntax/walk.js';
 import { callGlobal } from '../builtins/globals.js';
 import { callBuiltinMethod } from '../builtins/methods.js';
 import { MAX_CALL_DEPTH } from '../limits.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 import { isCallable, isNullish, oneOf } from '../values/choices.js';
 import { array, derive, named, placeOf, routeOf, UNDEFINED } from '../values/create.js';
 import { stringOf } from '../values/inspect.js';

@@ -12,7 +12,7 @@ import {
   type FunctionNode,
   type Node,
 } from '../../program/syntax/nodes.js';
-import { Run, Topic } from '../run.js';
+import { type Run, Topic } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { closure, lazyCell, mix, named, object, routeOf, UNDEFINED } from '../values/create.js';
 import { Origin, type Cell, type Class, type Obj, type Place, type Scope, type Value } from '../values/types.js';

@@ -1,7 +1,7 @@
 import { exportsOf } from '../../program/exports.js';
 import type { SourceModule } from '../../program/source-module.js';
 import { WHOLE_MODULE } from '../../program/syntax/declarations.js';
-import { Run, Topic } from '../run.js';
+import { type Run, Topic } from '../run.js';
 import { accessFrom, hash, lazyCell, mix, unknown } from '../values/create.js';
 import { Origin, type Cell, type Namespace, type Unknown, type Value } from '../values/types.js';
 import { evaluate } from './expressions.js';

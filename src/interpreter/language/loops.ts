@@ -1,5 +1,5 @@
 import type { LoopNode } from '../../program/syntax/nodes.js';
-import { Run, type Exit } from '../run.js';
+import type { Run, Exit } from '../run.js';
 import type { Outcome } from '../state.js';
 import { optionsOf } from '../values/choices.js';
 import { bool, constant, derive, placeOf, TRUE, UNDEFINED } from '../values/create.js';

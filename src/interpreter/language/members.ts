@@ -2,7 +2,7 @@ import { CLASSIFYING_FIELD } from '../../knowledge/failures.js';
 import { CALL_ID, CONVERSATION_ID } from '../../knowledge/key-names.js';
 import { matches } from '../../knowledge/patterns.js';
 import { MAX_LIST_LENGTH } from '../limits.js';
-import { Run, Topic } from '../run.js';
+import { type Run, Topic } from '../run.js';
 import { isNullish, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import { ABSENT, bool, cell, constant, derive, hash, mix, named, UNDEFINED, unknown } from '../values/create.js';
 import { Origin, type Access, type Cell, type Obj, type Place, type Unknown, type Value } from '../values/types.js';

@@ -4,7 +4,7 @@ import { ALREADY_EXISTS } from '../../knowledge/vocabulary.js';
 import { GLOBALS } from '../../program/callees.js';
 import { periodOf } from '../builtins/clock.js';
 import { MAX_TEXT_LENGTH } from '../limits.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 import { isNullish, mapOptions, not, optionsOf, truthOf } from '../values/choices.js';
 import { bool, constant, derive, FALSE, TRUE } from '../values/create.js';
 import { stringOf, textWithHoles } from '../values/inspect.js';

@@ -1,5 +1,5 @@
 import { isLogLine } from '../../knowledge/actions.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 import { isCallable, isLaterStep, mapOptions, oneOf, optionsOf } from '../values/choices.js';
 import {
   ABSENT,

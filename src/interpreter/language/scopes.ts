@@ -5,7 +5,7 @@ import type { SourceModule } from '../../program/source-module.js';
 import { declarationsIn, isComponent, type Declaration } from '../../program/syntax/declarations.js';
 import { assignmentsIn } from '../../program/syntax/mutations.js';
 import { boundNames, contains, type Node } from '../../program/syntax/nodes.js';
-import { Run, Topic } from '../run.js';
+import { type Run, Topic } from '../run.js';
 import { oneOf } from '../values/choices.js';
 import { cell, constant, hash, lazyCell, named, UNDEFINED, unknown } from '../values/create.js';
 import { Origin, type Cell, type Frame, type Scope, type Value } from '../values/types.js';

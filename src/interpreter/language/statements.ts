@@ -1,7 +1,7 @@
 import type { TSESTree } from '@typescript-eslint/utils';
 import { isLoop, type Node } from '../../program/syntax/nodes.js';
 import { findNode } from '../../program/syntax/walk.js';
-import { Run, type Exit } from '../run.js';
+import type { Run, Exit } from '../run.js';
 import type { Outcome } from '../state.js';
 import { laterStep, placeOf, UNDEFINED } from '../values/create.js';
 import { demandIdentity } from '../values/demand.js';

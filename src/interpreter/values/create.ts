@@ -1,5 +1,5 @@
 import type { Node } from '../../program/syntax/nodes.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 import {
   Origin,
   type Access,

@@ -4,7 +4,7 @@ import { spreadInto } from '../../interpreter/language/expressions.js';
 import { freeze } from '../../interpreter/language/freeze.js';
 import { elementsOf, getMember, OVERLAYS } from '../../interpreter/language/members.js';
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
-import { Run, Topic } from '../../interpreter/run.js';
+import { type Run, Topic } from '../../interpreter/run.js';
 import { isCallable, truthOf } from '../../interpreter/values/choices.js';
 import { constant, object, record, UNDEFINED } from '../../interpreter/values/create.js';
 import { propertyOf } from '../../interpreter/values/inspect.js';

@@ -5,7 +5,7 @@ import { parametersOf, unknownArgument } from '../../interpreter/language/patter
 import { awaitValue, settle } from '../../interpreter/language/promises.js';
 import { here } from '../../interpreter/language/statements.js';
 import { testsOn } from '../../interpreter/path.js';
-import { Run, Topic } from '../../interpreter/run.js';
+import { type Run, Topic } from '../../interpreter/run.js';
 import { isCallable, isLaterStep, optionsOf } from '../../interpreter/values/choices.js';
 import {
   ABSENT,
