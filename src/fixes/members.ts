@@ -1,3 +1,4 @@
+import { addTo } from '../program/groups.js';
 import type { TSESTree } from '@typescript-eslint/utils';
 import { isFunction, lastName, perNode, staticName, type Node } from '../program/syntax/nodes.js';
 import { walk } from '../program/syntax/walk.js';
@@ -36,8 +37,7 @@ export const membersIn: (program: Node) => Members = perNode((program) => {
       members.read.add(lastName(node.key));
     } else if (node.type === 'Property' || node.type === 'MethodDefinition' || node.type === 'PropertyDefinition') {
       const name = staticName(node.key, node.computed);
-      if (node.type === 'Property' && name !== undefined)
-        (members.given.get(name) ?? members.given.set(name, []).get(name)!).push(node);
+      if (node.type === 'Property' && name !== undefined) addTo(members.given, name, node);
       if ('kind' in node && node.kind === 'get') addGetter(name, node.type === 'Property');
       else if (name === 'toJSON' || (name === 'toString' && node.type === 'Property')) addGetter(name, true);
       else if (name !== undefined && isFunction(node.value)) members.methods.add(name);

@@ -3,7 +3,7 @@ import { stackOf } from '../interpreter/values/inspect.js';
 import type { Call, Place } from '../interpreter/values/types.js';
 import { isDiscarded } from '../program/syntax/awaited.js';
 import { isGiven } from '../program/syntax/calls.js';
-import { contains, isFunction } from '../program/syntax/nodes.js';
+import { contains, isFunction, type Node } from '../program/syntax/nodes.js';
 
 /** How far a call is from what a run is about. Without a bound, one site would lead through a whole application. */
 
@@ -22,12 +22,14 @@ export function detourOf({ run, place }: Call): number {
   return detour;
 }
 
+/** `task()`, where `task` is what the function was given. */
+const callsParameter = (node: Node): boolean =>
+  'callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee);
+
 /** How many of the project's functions lie between the site and a call, apart from wrappers and their callbacks. */
 export function distanceOf(place: Place): number {
   const isStep = ({ node }: Place): boolean =>
-    'callee' in node &&
-    !(node.callee.type === 'Identifier' && isGiven(node.callee)) &&
-    !node.arguments.some(isFunction);
+    'callee' in node && !callsParameter(node) && !node.arguments.some(isFunction);
   return stackOf(place).slice(1).filter(isStep).length;
 }
 
@@ -44,8 +46,6 @@ export function isInHandedWork({ run, place }: Call): boolean {
   const { node: site } = run.focus!;
   const module = run.focus!.scopes[0]!.frame.module;
   const callsGiven = ({ node, frame }: Place): boolean =>
-    frame.depth > 0 &&
-    ((frame.module === module && contains(site, node)) ||
-      ('callee' in node && node.callee.type === 'Identifier' && isGiven(node.callee)));
+    frame.depth > 0 && ((frame.module === module && contains(site, node)) || callsParameter(node));
   return place.frame.depth === 0 || stackOf(place).some(callsGiven);
 }

@@ -1,6 +1,7 @@
 import { isLogLine, meaningOfName } from '../knowledge/actions.js';
 import { SPEAKS_OF_TIMEOUT } from '../knowledge/vocabulary.js';
 import { May, WRITES_OUTSIDE, type Summary } from '../models/abilities.js';
+import { addTo } from '../program/groups.js';
 import { isAwaited, isDiscarded } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { enclosingFunction } from '../program/syntax/functions.js';
@@ -82,7 +83,6 @@ const errorHoldersIn = perNode((code: Node): ReadonlySet<string> => {
 export function handlerSites(file: LintedFile): Site[] {
   const { inventory, sites } = file;
   const guarded = new Map<Node, Node[]>();
-  const add = (code: Node, call: Node): void => void (guarded.get(code) ?? guarded.set(code, []).get(code)!).push(call);
   const decides = perNode(givesVerdict);
   const handed = new Set(file.ask(handovers));
   const wrapped: Node[] = [];
@@ -98,10 +98,10 @@ export function handlerSites(file: LintedFile): Site[] {
       const { may } = file.summaryOf(call);
       if (!(handler || isRace || may & (May.HandToHandler | May.AnswerError)) || !mayWriteOutside(file.summaryIn(call)))
         continue;
-      if (handler) add(codeOf(handler), call);
-      if (may & May.HandToHandler && may & May.Steer) add(call, call);
+      if (handler) addTo(guarded, codeOf(handler), call);
+      if (may & May.HandToHandler && may & May.Steer) addTo(guarded, call, call);
       else if (may & May.HandToHandler) wrapped.push(call);
-      if ((isRace || may & May.AnswerError) && isFunction(fn)) add(fn, call);
+      if ((isRace || may & May.AnswerError) && isFunction(fn)) addTo(guarded, fn, call);
     }
   }
   const within = (call: Node): Node[] => inventory.callsIn(call);

@@ -1,6 +1,7 @@
 import type { Catalog } from '../knowledge/catalog.js';
 import { MAX_CYCLE } from '../models/summaries.js';
 import { exportsOf } from '../program/exports.js';
+import { addTo } from '../program/groups.js';
 import type { SourceModule } from '../program/source-module.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { isComponent } from '../program/syntax/declarations.js';
@@ -22,10 +23,6 @@ import { findNode, walk } from '../program/syntax/walk.js';
 const NONE: readonly never[] = [];
 
 const REBINDS: ReadonlySet<string> = new Set(['bind', 'call', 'apply']);
-
-function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
-  (groups.get(key) ?? groups.set(key, []).get(key)!).push(item);
-}
 
 /** `this`, an alias of it, or the class around a static call. */
 function isOwnReceiver(node: Node): boolean {

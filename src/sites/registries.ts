@@ -2,6 +2,7 @@ import { LIBRARIES } from '../knowledge/libraries/index.js';
 import { matches } from '../knowledge/patterns.js';
 import type { Library } from '../knowledge/types.js';
 import { WRITES } from '../models/abilities.js';
+import { addTo } from '../program/groups.js';
 import type { SourceModule } from '../program/source-module.js';
 import { declarationsIn, importSourceOf } from '../program/syntax/declarations.js';
 import { enclosingFunction, functionName } from '../program/syntax/functions.js';
@@ -60,7 +61,7 @@ const callsByName = perNode((program: Node): ReadonlyMap<string, CallNode[]> => 
   const calls = new Map<string, CallNode[]>();
   walk(program, (node) => {
     const name = node.type === 'CallExpression' ? lastName(node.callee) : undefined;
-    if (name !== undefined) (calls.get(name) ?? calls.set(name, []).get(name)!).push(node as CallNode);
+    if (name !== undefined) addTo(calls, name, node as CallNode);
     return true;
   });
   return calls;

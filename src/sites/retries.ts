@@ -3,6 +3,7 @@ import { matches } from '../knowledge/patterns.js';
 import type { RetryPolicy } from '../knowledge/types.js';
 import { May, NOTHING, WRITES, type Summary } from '../models/abilities.js';
 import type { Target } from '../program/callees.js';
+import { addTo } from '../program/groups.js';
 import { isAwaited } from '../program/syntax/awaited.js';
 import { mayAct } from '../program/syntax/calls.js';
 import { withCasts } from '../program/syntax/functions.js';
@@ -91,8 +92,6 @@ function handSameWork({ inventory }: LintedFile, first: CallNode, second: CallNo
 /** The calls that a handler or a later test may make again, by the code that holds both. */
 function secondCallSites(file: LintedFile): Site[] {
   const firsts = new Map<Node, Node[]>();
-  const add = (holder: Node, first: Node): void =>
-    void (firsts.get(holder) ?? firsts.set(holder, []).get(holder)!).push(first);
   const shareWrite = (first: Summary, second: Summary): boolean => (first.writes & second.writes) !== 0n;
   const summaryOf = perNode((handler: Node) => summaryOfHandler(file, handler));
   // A function that calls itself is traced whole.
@@ -102,14 +101,14 @@ function secondCallSites(file: LintedFile): Site[] {
     for (const call of acts) {
       const handler = handlerAround(call);
       const again = handler && summaryOf(handler);
-      if (again && mayWrite(again) && shareWrite(file.summaryOf(call), again)) add(handler.parent!, call);
+      if (again && mayWrite(again) && shareWrite(file.summaryOf(call), again)) addTo(firsts, handler.parent!, call);
     }
     const areAlike = (first: CallNode, second: CallNode): boolean =>
       dottedName(first.callee) === dottedName(second.callee) &&
       !isLogLine(dottedName(first.callee)) &&
       handSameWork(file, first, second);
     for (const { first, second, holder } of secondCalls(acts, areAlike))
-      if (shareWrite(file.summaryOf(first), file.summaryOf(second))) add(holder, first);
+      if (shareWrite(file.summaryOf(first), file.summaryOf(second))) addTo(firsts, holder, first);
   }
   return [...firsts].map(([holder, calls]) => file.sites.narrowed(holder, calls));
 }

@@ -1,3 +1,4 @@
+import { addTo } from '../groups.js';
 import { nestedStatements, statementsOf } from './declarations.js';
 import { boundNames, lastName, perNode, rootName, unwrap, type CallNode, type Node } from './nodes.js';
 import { walk } from './walk.js';
@@ -58,8 +59,7 @@ export const assignmentsIn: (root: Node) => ReadonlyMap<string, Node[]> = perNod
     if (node.type !== 'AssignmentExpression' && node.type !== 'UpdateExpression') return;
     const target = unwrap(node.type === 'AssignmentExpression' ? node.left : node.argument);
     if (target.type === 'MemberExpression' && target.object.type !== 'ThisExpression') return;
-    for (const name of assignedNames(target))
-      (assignments.get(name) ?? assignments.set(name, []).get(name)!).push(node);
+    for (const name of assignedNames(target)) addTo(assignments, name, node);
   });
   return assignments;
 });

@@ -27,8 +27,6 @@ const tagsIn = perNode((module: SourceModule): ReadonlyMap<number, Tag> => {
   return tags;
 });
 
-export const hasTags = (module: SourceModule): boolean => tagsIn(module).size > 0;
-
 /** Whether a doc comment on a node's parent describes the node too. */
 function isDescribedBy(parent: Node, node: Node): boolean {
   switch (parent.type) {
